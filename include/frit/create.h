@@ -1,0 +1,46 @@
+/* Making and converting arrays. Where a dtype is FRIT_AUTO, the default float applies unless noted. */
+#ifndef FRIT_CREATE_H
+#define FRIT_CREATE_H
+
+#include "frit/common.h"
+#include "frit/dtype.h"
+
+/* Weak scalars. As an operand, one takes the other operands' dtype within its kind and is converted straight
+ * to it; an integer that does not fit an integer result is an error. Alone it has its kind's default dtype. */
+FRIT_API frit_array *frit_bool(frit_scope *s, bool value);
+FRIT_API frit_array *frit_int(frit_scope *s, int64_t value);
+FRIT_API frit_array *frit_uint(frit_scope *s, uint64_t value);
+FRIT_API frit_array *frit_float(frit_scope *s, double value);
+FRIT_API frit_array *frit_complex(frit_scope *s, double real, double imag);
+
+/* Copies row-major elements of the given dtype. */
+FRIT_API frit_array *frit_from_data(frit_scope *s, const void *data, const int64_t *shape, int32_t ndim,
+                                    frit_dtype dtype);
+
+/* These store one element, whatever the shape. frit_full broadcasts `value`, whose dtype is its default. */
+FRIT_API frit_array *frit_zeros(frit_scope *s, const int64_t *shape, int32_t ndim, frit_dtype dtype);
+FRIT_API frit_array *frit_ones(frit_scope *s, const int64_t *shape, int32_t ndim, frit_dtype dtype);
+FRIT_API frit_array *frit_full(frit_scope *s, const int64_t *shape, int32_t ndim, frit_array *value,
+                               frit_dtype dtype);
+
+/* start, start + step, ... up to but without stop. The three are real arrays of one element, usually weak
+ * scalars, and are evaluated at once. Integers count exactly and give the default integer, or a 64-bit one if
+ * they need it. */
+FRIT_API frit_array *frit_arange(frit_scope *s, frit_array *start, frit_array *stop, frit_array *step,
+                                 frit_dtype dtype);
+
+/* `count` evenly spaced values from start to stop, which have no axes. */
+FRIT_API frit_array *frit_linspace(frit_scope *s, frit_array *start, frit_array *stop, int64_t count,
+                                   bool endpoint, frit_dtype dtype);
+
+/* Ones on the diagonal that lies `offset` above the main one. */
+FRIT_API frit_array *frit_eye(frit_scope *s, int64_t rows, int64_t columns, int64_t offset, frit_dtype dtype);
+
+/* Floats become integers by truncating and saturating, NaN giving 0. Integers wrap, but a weak one must fit.
+ * Complex numbers lose their imaginary part, except that any nonzero value is true. */
+FRIT_API frit_array *frit_astype(frit_scope *s, frit_array *a, frit_dtype dtype);
+
+/* The same values, stored in row-major order without gaps. */
+FRIT_API frit_array *frit_contiguous(frit_scope *s, frit_array *a);
+
+#endif

@@ -1,0 +1,14 @@
+/* Lets a host language give up its own lock while Frit waits or computes at length. */
+#ifndef FR_BASE_BLOCKING_H
+#define FR_BASE_BLOCKING_H
+
+/* Set once, before other calls. Any call that records or evaluates may use them, on the calling thread and
+ * never nested, so the host must own references to its arguments. `leave` runs with no Frit lock held. */
+typedef struct {
+    void *(*enter)(void);
+    void (*leave)(void *token);
+} fr_blocking_hooks;
+
+extern fr_blocking_hooks fr_blocking;
+
+#endif
