@@ -1,0 +1,69 @@
+/* The primitives of a complex type. Complex numbers order by real part, then by imaginary part. */
+
+FR_INLINE FR_TYPE FR_FN(make)(FR_PART re, FR_PART im) {
+    FR_TYPE z = {re, im};
+    return z;
+}
+
+FR_INLINE FR_PART FR_FN(real)(FR_TYPE a) { return a.re; }
+FR_INLINE FR_PART FR_FN(imag)(FR_TYPE a) { return a.im; }
+FR_INLINE FR_PART FR_FN(abs)(FR_TYPE a) { return FR_PART_FN(hypot)(a.re, a.im); }
+FR_INLINE FR_TYPE FR_FN(conjugate)(FR_TYPE a) { return FR_FN(make)(a.re, -a.im); }
+FR_INLINE FR_TYPE FR_FN(negative)(FR_TYPE a) { return FR_FN(make)(-a.re, -a.im); }
+FR_INLINE FR_TYPE FR_FN(add)(FR_TYPE a, FR_TYPE b) { return FR_FN(make)(a.re + b.re, a.im + b.im); }
+FR_INLINE FR_TYPE FR_FN(subtract)(FR_TYPE a, FR_TYPE b) { return FR_FN(make)(a.re - b.re, a.im - b.im); }
+FR_INLINE FR_TYPE FR_FN(rint)(FR_TYPE a) {
+    return FR_FN(make)(FR_PART_FN(rint)(a.re), FR_PART_FN(rint)(a.im));
+}
+
+/* The fma is explicit because GCC 12 fuses this pattern in vector loops even when told not to contract. */
+FR_INLINE FR_TYPE FR_FN(multiply)(FR_TYPE a, FR_TYPE b) {
+    return FR_FN(make)(FR_PART_FN(fma)(a.re, b.re, -(a.im * b.im)), FR_PART_FN(fma)(a.re, b.im, a.im * b.re));
+}
+
+/* Smith's method: dividing through by the larger part of b avoids squaring it. */
+FR_INLINE FR_TYPE FR_FN(divide)(FR_TYPE a, FR_TYPE b) {
+    int is_steep = FR_PART_FN(abs)(b.re) < FR_PART_FN(abs)(b.im);
+    FR_PART a_re = is_steep ? a.im : a.re, a_im = is_steep ? -a.re : a.im;
+    FR_PART large = is_steep ? b.im : b.re, small = is_steep ? -b.re : b.im;
+    FR_PART ratio = small / (large == 0 ? 1 : large);
+    FR_PART scale = large == 0 ? 0 : FR_PART_FN(fma)(small, ratio, large);
+    FR_PART re = FR_PART_FN(fma)(a_im, ratio, a_re), im = FR_PART_FN(fma)(-a_re, ratio, a_im);
+    return FR_FN(make)(re / scale, im / scale);
+}
+
+FR_INLINE FR_TYPE FR_FN(sign)(FR_TYPE a) {
+    FR_PART magnitude = FR_FN(abs)(a), divisor = magnitude == 0 ? 1 : magnitude;
+    return FR_FN(make)(a.re / divisor, a.im / divisor);
+}
+
+FR_INLINE fr_b8 FR_FN(equal)(FR_TYPE a, FR_TYPE b) { return (a.re == b.re) & (a.im == b.im); }
+FR_INLINE fr_b8 FR_FN(not_equal)(FR_TYPE a, FR_TYPE b) { return (a.re != b.re) | (a.im != b.im); }
+
+FR_INLINE fr_b8 FR_FN(less)(FR_TYPE a, FR_TYPE b) {
+    return ((a.re < b.re) & (a.im == a.im) & (b.im == b.im)) | ((a.re == b.re) & (a.im < b.im));
+}
+
+FR_INLINE fr_b8 FR_FN(less_equal)(FR_TYPE a, FR_TYPE b) { return FR_FN(less)(a, b) | FR_FN(equal)(a, b); }
+
+FR_INLINE FR_TYPE FR_FN(where)(fr_b8 condition, FR_TYPE x, FR_TYPE y) {
+    return FR_FN(make)(condition ? x.re : y.re, condition ? x.im : y.im);
+}
+
+FR_INLINE FR_TYPE FR_FN(maximum)(FR_TYPE a, FR_TYPE b) {
+    return FR_FN(where)(FR_FN(not_equal)(a, a) | FR_FN(less_equal)(b, a), a, b);
+}
+
+FR_INLINE FR_TYPE FR_FN(minimum)(FR_TYPE a, FR_TYPE b) {
+    return FR_FN(where)(FR_FN(not_equal)(a, a) | FR_FN(less_equal)(a, b), a, b);
+}
+
+#define FR_CONVERT(a) FR_FN(make)((FR_PART)(a), 0)
+#include "kernel/scalar/cast_from_integers.inc"
+
+FR_INLINE FR_TYPE FR_CAST_FROM(f32)(fr_f32 a) { return FR_FN(make)((FR_PART)a, 0); }
+FR_INLINE FR_TYPE FR_CAST_FROM(f64)(fr_f64 a) { return FR_FN(make)((FR_PART)a, 0); }
+FR_INLINE FR_TYPE FR_CAST_FROM(c64)(fr_c64 a) { return FR_FN(make)((FR_PART)a.re, (FR_PART)a.im); }
+FR_INLINE FR_TYPE FR_CAST_FROM(c128)(fr_c128 a) { return FR_FN(make)((FR_PART)a.re, (FR_PART)a.im); }
+
+#include "kernel/scalar/complex_libm.inc"

@@ -1,0 +1,71 @@
+/* All that the scalar definitions need from their language, here for C. */
+#ifndef FR_KERNEL_SCALAR_DIALECT_H
+#define FR_KERNEL_SCALAR_DIALECT_H
+
+#include <stdint.h>
+
+#ifdef __OPTIMIZE__
+#define FR_INLINE static inline __attribute__((always_inline, unused))
+#else
+#define FR_INLINE static inline __attribute__((unused))
+#endif
+/* For slow paths, which would only bloat their callers. */
+#define FR_OUTLINE static __attribute__((noinline, unused))
+#define FR_TABLE static const __attribute__((unused))
+
+#define FR_INFINITY __builtin_inff()
+#define FR_NAN __builtin_nanf("")
+
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+#define FR_HAS_FMA 1
+#else
+#define FR_HAS_FMA 0
+#endif
+
+/* Whether floor and its kin are instructions. */
+#if defined(__x86_64__) && !defined(__SSE4_1__)
+#define FR_HAS_ROUNDING 0
+#else
+#define FR_HAS_ROUNDING 1
+#endif
+
+typedef uint8_t fr_b8; /* 0 or 1 */
+typedef int8_t fr_i8;
+typedef uint8_t fr_u8;
+typedef int16_t fr_i16;
+typedef uint16_t fr_u16;
+typedef int32_t fr_i32;
+typedef uint32_t fr_u32;
+typedef int64_t fr_i64;
+typedef uint64_t fr_u64;
+typedef float fr_f32;
+typedef double fr_f64;
+
+/* A function of the standard maths library, for the float type of the template that names it. */
+#define FR_NATIVE(name) FR_PICK(__builtin_##name##f, __builtin_##name)
+
+FR_INLINE fr_u32 fr_to_bits_f32(fr_f32 value) {
+    fr_u32 bits;
+    __builtin_memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+FR_INLINE fr_u64 fr_to_bits_f64(fr_f64 value) {
+    fr_u64 bits;
+    __builtin_memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+FR_INLINE fr_f32 fr_from_bits_f32(fr_u32 bits) {
+    fr_f32 value;
+    __builtin_memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+FR_INLINE fr_f64 fr_from_bits_f64(fr_u64 bits) {
+    fr_f64 value;
+    __builtin_memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+#endif

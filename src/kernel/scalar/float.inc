@@ -1,0 +1,17 @@
+/* The primitives of a float type. Each family builds on those before it. */
+
+#include "kernel/scalar/comparison.inc"
+
+#include "kernel/scalar/float_arithmetic.inc"
+
+#include "kernel/scalar/float_division.inc"
+
+#include "kernel/scalar/float_libm.inc"
+
+#define FR_CONVERT(a) ((FR_TYPE)(a))
+#include "kernel/scalar/cast_from_integers.inc"
+
+FR_INLINE FR_TYPE FR_CAST_FROM(f32)(fr_f32 a) { return (FR_TYPE)a; }
+FR_INLINE FR_TYPE FR_CAST_FROM(f64)(fr_f64 a) { return (FR_TYPE)a; }
+FR_INLINE FR_TYPE FR_CAST_FROM(c64)(fr_c64 a) { return (FR_TYPE)a.re; }
+FR_INLINE FR_TYPE FR_CAST_FROM(c128)(fr_c128 a) { return (FR_TYPE)a.re; }

@@ -1,0 +1,93 @@
+/* The primitives of an integer type. Overflow wraps, and no argument is undefined. */
+
+#include "kernel/scalar/comparison.inc"
+
+FR_INLINE FR_TYPE FR_FN(add)(FR_TYPE a, FR_TYPE b) { return (FR_TYPE)((FR_WORD)a + (FR_WORD)b); }
+FR_INLINE FR_TYPE FR_FN(subtract)(FR_TYPE a, FR_TYPE b) { return (FR_TYPE)((FR_WORD)a - (FR_WORD)b); }
+FR_INLINE FR_TYPE FR_FN(multiply)(FR_TYPE a, FR_TYPE b) { return (FR_TYPE)((FR_WORD)a * (FR_WORD)b); }
+FR_INLINE FR_TYPE FR_FN(negative)(FR_TYPE a) { return (FR_TYPE)(0 - (FR_WORD)a); }
+FR_INLINE FR_TYPE FR_FN(maximum)(FR_TYPE a, FR_TYPE b) { return a > b ? a : b; }
+FR_INLINE FR_TYPE FR_FN(minimum)(FR_TYPE a, FR_TYPE b) { return a < b ? a : b; }
+FR_INLINE FR_TYPE FR_FN(abs)(FR_TYPE a) { return FR_FN(less)(a, 0) ? FR_FN(negative)(a) : a; }
+FR_INLINE FR_TYPE FR_FN(sign)(FR_TYPE a) { return (FR_TYPE)((a > 0) - FR_FN(less)(a, 0)); }
+
+FR_INLINE FR_TYPE FR_FN(bitwise_and)(FR_TYPE a, FR_TYPE b) { return a & b; }
+FR_INLINE FR_TYPE FR_FN(bitwise_or)(FR_TYPE a, FR_TYPE b) { return a | b; }
+FR_INLINE FR_TYPE FR_FN(bitwise_xor)(FR_TYPE a, FR_TYPE b) { return a ^ b; }
+FR_INLINE FR_TYPE FR_FN(bitwise_invert)(FR_TYPE a) { return (FR_TYPE)~a; }
+
+FR_INLINE FR_TYPE FR_FN(left_shift)(FR_TYPE a, FR_TYPE b) {
+    FR_WORD kept = (FR_WORD)b < FR_WIDTH ? ~(FR_WORD)0 : 0;
+    return (FR_TYPE)((FR_WORD)a << ((FR_WORD)b & (FR_WIDTH - 1)) & kept);
+}
+
+FR_INLINE FR_TYPE FR_FN(right_shift)(FR_TYPE a, FR_TYPE b) {
+    FR_WORD count = (FR_WORD)b < FR_WIDTH - 1 ? (FR_WORD)b : FR_WIDTH - 1;
+    FR_WORD kept = FR_IS_SIGNED || (FR_WORD)b < FR_WIDTH ? ~(FR_WORD)0 : 0;
+    return (FR_TYPE)((FR_WORD)(a >> count) & kept);
+}
+
+/* Vector units divide only floats. An inexact a / b is at least 1 / b from a whole number, which rounding
+ * cannot bridge while a has fewer bits than the significand. */
+FR_INLINE FR_TYPE FR_FN(trunc_divide)(FR_TYPE a, FR_TYPE b) {
+    int may_overflow = FR_IS_SIGNED && FR_WIDTH >= 32 && b == (FR_TYPE)(-1);
+    FR_TYPE dividend = may_overflow ? FR_FN(negative)(a) : a;
+    FR_TYPE divisor = (FR_TYPE)(b + (b == 0) + 2 * may_overflow);
+    FR_TYPE quotient = FR_WIDTH <= 16   ? (FR_TYPE)(fr_i32)((fr_f32)dividend / (fr_f32)divisor)
+                       : FR_WIDTH == 32 ? (FR_TYPE)((fr_f64)dividend / (fr_f64)divisor)
+                                        : (FR_TYPE)(dividend / divisor);
+    return b == 0 ? 0 : quotient;
+}
+
+FR_INLINE FR_TYPE FR_FN(fmod)(FR_TYPE a, FR_TYPE b) {
+    FR_TYPE rest = FR_FN(subtract)(a, FR_FN(multiply)(FR_FN(trunc_divide)(a, b), b));
+    return b == 0 ? 0 : rest;
+}
+
+/* All ones if truncation rounded the quotient up, which leaves a rest whose sign is not the divisor's. */
+FR_INLINE FR_TYPE FR_FN(rounded_up_mask)(FR_TYPE rest, FR_TYPE b) {
+    return (FR_TYPE)(FR_IS_SIGNED && rest != 0 ? (rest ^ b) >> (FR_WIDTH - 1) : 0);
+}
+
+FR_INLINE FR_TYPE FR_FN(floor_divide)(FR_TYPE a, FR_TYPE b) {
+    return FR_FN(add)(FR_FN(trunc_divide)(a, b), FR_FN(rounded_up_mask)(FR_FN(fmod)(a, b), b));
+}
+
+FR_INLINE FR_TYPE FR_FN(remainder)(FR_TYPE a, FR_TYPE b) {
+    FR_TYPE rest = FR_FN(fmod)(a, b);
+    return FR_FN(add)(rest, b & FR_FN(rounded_up_mask)(rest, b));
+}
+
+/* Exponents are mostly small, so stopping early beats a vector loop over every bit. */
+FR_INLINE FR_TYPE FR_FN(power)(FR_TYPE a, FR_TYPE b) {
+    if (FR_FN(less)(b, 0)) return FR_FN(abs)(a) != 1 ? 0 : b & 1 ? a : 1;
+    FR_WORD result = 1, square = (FR_WORD)a;
+    for (FR_WORD bits = (FR_WORD)b; bits; bits >>= 1) {
+        result *= bits & 1 ? square : 1;
+        square *= square;
+    }
+    return (FR_TYPE)result;
+}
+
+#define FR_CONVERT(a) ((FR_TYPE)(a))
+#include "kernel/scalar/cast_from_integers.inc"
+
+/* Floats saturate, and NaN gives 0. Where a float cannot hold FR_HIGHEST it rounds up, out of range. */
+FR_INLINE FR_TYPE FR_CAST_FROM(f32)(fr_f32 a) {
+    fr_f32 low = (fr_f32)FR_LOWEST, high = (fr_f32)FR_HIGHEST;
+    fr_f32 number = a == a ? a : 0;
+    fr_f32 raised = number > low ? number : low;
+    if (FR_WIDTH < 32) return (FR_TYPE)(fr_i32)(raised < high ? raised : high);
+    return raised < high ? (FR_TYPE)raised : FR_HIGHEST;
+}
+
+FR_INLINE FR_TYPE FR_CAST_FROM(f64)(fr_f64 a) {
+    fr_f64 low = (fr_f64)FR_LOWEST, high = (fr_f64)FR_HIGHEST;
+    fr_f64 number = a == a ? a : 0;
+    fr_f64 raised = number > low ? number : low;
+    if (FR_WIDTH < 64) return (FR_TYPE)(raised < high ? raised : high);
+    return raised < high ? (FR_TYPE)raised : FR_HIGHEST;
+}
+
+FR_INLINE FR_TYPE FR_CAST_FROM(c64)(fr_c64 a) { return FR_CAST_FROM(f32)(a.re); }
+FR_INLINE FR_TYPE FR_CAST_FROM(c128)(fr_c128 a) { return FR_CAST_FROM(f64)(a.re); }
