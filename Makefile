@@ -1,0 +1,84 @@
+# Each target does its own set-up, in $(VENV) and $(BUILD). `make help` lists them.
+
+PYTHON ?= python3
+VENV ?= .venv
+BUILD ?= build
+PEERS_VENV ?= .venv-peers
+
+bin := $(abspath $(VENV))/bin
+peers := $(or $(PEERS),$(abspath $(PEERS_VENV))/bin/python)
+python := PYTHONPATH=$(abspath $(BUILD))/python $(bin)/python
+c_files = $(shell find include src python examples tests -name '*.[ch]' -o -name '*.inc')
+export PATH := $(bin):$(PATH)
+
+.PHONY: build demo test sanitize bench lint format clean help
+.NOTPARALLEL:
+
+build: $(VENV)/has-build ## Build the C library and the Python module
+	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DFRIT_PYTHON=ON -DFRIT_TESTS=ON \
+	    -DPython_EXECUTABLE=$(bin)/python $(CMAKE_FLAGS)
+	@cmake --build $(BUILD)
+
+demo: build $(VENV)/has-demo $(if $(IMAGE),,$(VENV)/has-photograph) ## Reduce a photograph, or IMAGE=file, to 16 colours
+	@$(python) examples/quantise.py --output $(BUILD)/quantised.png $(if $(IMAGE),-- "$$IMAGE")
+
+test: build $(VENV)/has-test ## Run the C and Python tests on every ISA, fused and not
+	@cmake --build $(BUILD) --target frit_tests
+	@$(python) tests/matrix.py $(BUILD) $(ARGS)
+
+# Python itself is not instrumented, so it preloads the run time, and only the C tests look for leaks.
+# libstdc++ is preloaded so that ASan finds the exception calls of NumPy and ml_dtypes, which load it later.
+sanitize: export ASAN_OPTIONS = allocator_may_return_null=1
+sanitize: export UBSAN_OPTIONS = print_stacktrace=1
+sanitize: export FRIT_EAGER = 0
+sanitize: $(VENV)/has-test ## Run the tests under ASan and UBSan
+	@$(MAKE) --no-print-directory build BUILD=$(BUILD)-sanitize \
+	    CMAKE_FLAGS='-DFRIT_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-O1 -g1"'
+	@cmake --build $(BUILD)-sanitize --target frit_tests
+	ctest --test-dir $(BUILD)-sanitize --output-on-failure --no-tests=error
+	env -u FRIT_EAGER ctest --test-dir $(BUILD)-sanitize --output-on-failure --no-tests=error
+	LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so.6)" \
+	    ASAN_OPTIONS=$$ASAN_OPTIONS:detect_leaks=0 PYTHONMALLOC=malloc PYTHONPATH=$(abspath $(BUILD))-sanitize/python \
+	    $(bin)/python -m pytest -q --capture=sys -m 'not uninstrumented' $(ARGS)
+
+bench: build $(VENV)/has-demo $(if $(PEERS),,$(PEERS_VENV)/has-peers) ## Time Frit beside its peers; PEERS=python reuses an environment
+	@$(python) bench/yardstick.py --peers "$(peers)" --markdown $(BUILD)/bench.md $(ARGS)
+
+lint: build $(VENV)/has-test $(VENV)/has-lint ## Run the formatters' checks, the linters and the type checks
+	clang-format --dry-run --Werror $(c_files)
+	ruff check
+	ruff format --check
+	mypy
+	$(python) -m mypy.stubtest --mypy-config-file pyproject.toml frit
+	cmake --build $(BUILD) --target tidy -- -k 0
+
+format: $(VENV)/has-lint ## Format the C and Python sources
+	clang-format -i $(c_files)
+	ruff check --select I --fix
+	ruff format
+
+clean: ## Remove the build, but keep the environments
+	rm -rf $(BUILD) $(BUILD)-sanitize
+
+help: ## Show this list
+	@sed -n 's/^\([a-z]*\):.*## \(.*\)/make \1\t\2/p' Makefile | expand -t 14
+
+$(VENV)/has-pip $(PEERS_VENV)/has-pip:
+	@CC="$(CC)" PYTHON="$(PYTHON)" sh cmake/check-prerequisites.sh
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet 'pip>=25.1'
+	@touch $@
+
+$(addprefix $(VENV)/has-,build demo test lint): $(VENV)/has-%: pyproject.toml $(VENV)/has-pip
+	$(VENV)/bin/python -m pip install --quiet --group $*
+	@touch $@
+
+# Only its sample photograph is used, so its dependencies are not needed.
+$(VENV)/has-photograph: $(VENV)/has-pip
+	$(VENV)/bin/python -m pip install --quiet --no-deps scikit-learn
+	@touch $@
+
+$(PEERS_VENV)/has-peers: pyproject.toml $(PEERS_VENV)/has-pip
+	@echo "Installing PyTorch, JAX and MLX, which take several gigabytes; PEERS=/path/to/python avoids this."
+	$(PEERS_VENV)/bin/python -m pip install --group peers
+	@touch $@

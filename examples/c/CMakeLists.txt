@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.20)
+project(nearest LANGUAGES C)
+
+find_package(frit 0.1 REQUIRED)
+
+add_executable(nearest nearest.c)
+target_link_libraries(nearest PRIVATE frit::frit)
+
+add_executable(nearest_static nearest.c)
+target_link_libraries(nearest_static PRIVATE frit::static)

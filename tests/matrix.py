@@ -1,0 +1,64 @@
+"""Runs the C and Python tests on every ISA that this machine has, fused and not.
+
+Frit reads its settings once, at start-up, so each configuration needs its own process.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+ISAS = ["baseline", "avx2", "avx512"]
+SETTINGS = ["FRIT_ISA", "FRIT_FUSE", "FRIT_EAGER", "FRIT_THREADS"]
+
+
+def environment(settings):
+    return {name: value for name, value in os.environ.items() if name not in SETTINGS} | settings
+
+
+def configurations():
+    command = [sys.executable, "-c", "import frit; print(frit.get_isa())"]
+    best = subprocess.check_output(command, env=environment({}), text=True).strip()
+    yield {}
+    # Small arrays would otherwise bypass the planner. Three threads split work unevenly on any machine.
+    for isa in ISAS[: ISAS.index(best) + 1]:
+        yield {"FRIT_ISA": isa, "FRIT_EAGER": "0", "FRIT_FUSE": "1", "FRIT_THREADS": "3"}
+        yield {"FRIT_ISA": isa, "FRIT_EAGER": "0", "FRIT_FUSE": "0"}
+
+
+def run(job):
+    settings, command = job
+    done = subprocess.run(
+        command, env=environment(settings), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+    title = " ".join([*(f"{name}={value}" for name, value in settings.items()), *command])
+    lines = done.stdout.strip().splitlines()
+    shown = [line for line in lines if "passed" in line or "SKIPPED" in line]
+    if done.returncode:
+        shown = [*lines, f"FAILED with status {done.returncode}"]
+    return done.returncode == 0, "\n".join([f"== {title}", *shown])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, epilog="Other arguments go to pytest.")
+    parser.add_argument("build", help="the build directory")
+    args, extra = parser.parse_known_args()
+    jobs = []
+    for settings in configurations():
+        selection = ["-m", "not once"] if settings else []
+        jobs.append(
+            (settings, ["ctest", "--test-dir", args.build, "--output-on-failure", "--no-tests=error"])
+        )
+        jobs.append((settings, [sys.executable, "-m", "pytest", "-q", *selection, *extra]))
+    failures = 0
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        for passed, report in pool.map(run, jobs):
+            print(report, flush=True)
+            failures += not passed
+    if failures:
+        sys.exit(f"{failures} of {len(jobs)} test runs failed")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,37 @@
+import os
+import zlib
+
+import numpy as np
+import pytest
+
+import frit
+
+
+@pytest.fixture
+def rng(request):
+    """Seeded by the test's name, so that a test sees the same data alone as in a whole run."""
+    return np.random.default_rng(zlib.crc32(request.node.name.encode()))
+
+
+@pytest.fixture
+def set_threads():
+    before = frit.get_threads()
+    yield frit.set_threads
+    frit.set_threads(before)
+
+
+def forbid_skips(report):
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI") == "true":
+        report.outcome = "failed"
+        report.longrepr = f"CI must have every component, but this was skipped: {report.longrepr}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return forbid_skips((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return forbid_skips((yield))
