@@ -11,8 +11,8 @@ FR_INLINE int FR_FN(vectors_at_a_time)(int op, int cost) {
 /* False where fr_elementwise_loop looks elsewhere. The compiler drops the loops that are never returned. */
 FR_INLINE bool FR_FN(has_own_loop)(int op) {
     FR_IF_IN(INTEGER)
-        (if (!FR_IS_SIGNED && fr_ignores_signedness(op)) return false;) return FR_IF_IN(FLOAT)(
-            !fr_is_split(op) &&) op < FR_ELEMENTWISE_COUNT;
+    (if (!FR_IS_SIGNED && fr_ignores_signedness(op)) return false;) return FR_IF_IN(FLOAT)(
+        !fr_is_split(op) &&) op < FR_ELEMENTWISE_COUNT;
 }
 
 // clang-format off

@@ -11,6 +11,7 @@
 #endif
 /* For slow paths, which would only bloat their callers. */
 #define FR_OUTLINE static __attribute__((noinline, unused))
+#define FR_UNROLL _Pragma("GCC unroll 32")
 #define FR_TABLE static const __attribute__((unused))
 
 #define FR_INFINITY __builtin_inff()

@@ -1,12 +1,17 @@
 /* The primitives of a float type. Each family builds on those before it. */
 
+// clang-format off
 #include "kernel/scalar/comparison.inc"
-
 #include "kernel/scalar/float_arithmetic.inc"
-
 #include "kernel/scalar/float_division.inc"
-
-#include "kernel/scalar/float_libm.inc"
+#include "kernel/scalar/exponential.inc"
+#include "kernel/scalar/logarithm.inc"
+#include "kernel/scalar/power.inc"
+#include "kernel/scalar/trigonometric.inc"
+#include "kernel/scalar/inverse_trigonometric.inc"
+#include "kernel/scalar/hyperbolic.inc"
+#include "kernel/scalar/error_function.inc"
+// clang-format on
 
 #define FR_CONVERT(a) ((FR_TYPE)(a))
 #include "kernel/scalar/cast_from_integers.inc"

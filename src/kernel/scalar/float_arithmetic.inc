@@ -18,6 +18,18 @@ FR_INLINE FR_TYPE FR_FN(smaller)(FR_TYPE a, FR_TYPE b) { return a < b ? a : b; }
 /* All ones if the condition holds. Compilers turn a chain of ?: into branches, but leave masks alone. */
 FR_INLINE FR_WORD FR_FN(mask)(int condition) { return condition ? ~(FR_WORD)0 : 0; }
 
+FR_INLINE FR_TYPE FR_FN(only_if)(int condition, FR_TYPE a) {
+    return FR_FROM_BITS(FR_BITS(a) & FR_FN(mask)(condition));
+}
+
+FR_INLINE FR_TYPE FR_FN(select)(int condition, FR_TYPE a, FR_TYPE b) { return condition ? a : b; }
+
+/* NaN passes through. */
+FR_INLINE FR_TYPE FR_FN(clamp_above)(FR_TYPE a, FR_TYPE high) { return FR_FN(smaller)(high, a); }
+FR_INLINE FR_TYPE FR_FN(clamp)(FR_TYPE a, FR_TYPE low, FR_TYPE high) {
+    return FR_FN(larger)(low, FR_FN(clamp_above)(a, high));
+}
+
 /* The bits of a NaN stay a NaN whatever is or-ed into them. */
 FR_INLINE FR_TYPE FR_FN(keep_nan)(FR_TYPE a, FR_TYPE otherwise) {
     return FR_FROM_BITS(FR_BITS(otherwise) | (FR_BITS(a) & FR_FN(mask)(a != a)));
@@ -84,3 +96,10 @@ FR_INLINE FR_TYPE FR_FN(cancelling_fma)(FR_TYPE a, FR_TYPE b, FR_TYPE c) {
     return product + c + error;
 }
 #endif
+
+FR_INLINE FR_TYPE FR_FN(horner)(FR_TYPE x, const FR_TYPE *terms, int count) {
+    FR_TYPE sum = terms[count - 1];
+    FR_UNROLL
+    for (int i = count - 2; i >= 0; i--) sum = FR_FMA(sum, x, terms[i]);
+    return sum;
+}

@@ -8,6 +8,7 @@
 #ifndef FR_KERNEL_SCALAR_SCALAR_H
 #define FR_KERNEL_SCALAR_SCALAR_H
 
+#include "kernel/scalar/coefficients.h"
 #include "kernel/scalar/dialect.h"
 #include "kernel/scalar/template.h"
 

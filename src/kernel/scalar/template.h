@@ -33,10 +33,18 @@ typedef fr_u64 fr_word_i64, fr_word_u64, fr_word_f64;
 #define FR_SIGN_BIT ((FR_WORD)1 << (FR_WIDTH - 1))
 #define FR_SMALLEST_NORMAL FR_PICK(0x1p-126f, 0x1p-1022)
 #define FR_ALL_WHOLE FR_PICK(0x1p23f, 0x1p52) /* from here on floats have no fraction */
+#define FR_ROUNDER (1.5f * FR_ALL_WHOLE)      /* adding it rounds to a whole number, left in the low bits */
+#define FR_NEGLIGIBLE 0x1p-60f                /* beside 1 */
+#define FR_PI FR_CONSTANT(3.14159265358979324)
+#define FR_TWO_OVER_PI FR_CONSTANT(0.63661977236758134)
+#define FR_LN2 FR_CONSTANT(0.69314718055994531)
+#define FR_LOG2_E FR_CONSTANT(1.44269504088896341)
 #define FR_BITS FR_FN(to_bits)
 #define FR_FROM_BITS FR_FN(from_bits)
 #define FR_FMA FR_FN(fma)
 #define FR_ABS FR_FN(abs)
+#define FR_LENGTH(table) ((int)(sizeof(table) / sizeof((table)[0])))
+#define FR_POLYNOMIAL(name, x) FR_FN(horner)(x, FR_FN(name##_terms), FR_LENGTH(FR_FN(name##_terms)))
 
 /* Complex numbers. */
 #define FR_PART FR_PICK(fr_f32, fr_f64)

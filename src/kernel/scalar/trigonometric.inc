@@ -1,0 +1,64 @@
+/* sin, cos and tan. Each writes |x| as n pi / 2 + r. The maths library takes over where the parts of pi / 2
+ * no longer give r to full precision. */
+
+FR_INLINE int FR_FN(sin_is_hard)(FR_TYPE x) {
+    return !(FR_ABS(x) <= (FR_HAS_FMA ? FR_PICK(0x1p17f, 0x1p40) : FR_PICK(0x1p12f, 0x1p20)));
+}
+
+FR_INLINE int FR_FN(cos_is_hard)(FR_TYPE x) { return FR_FN(sin_is_hard)(x); }
+FR_INLINE int FR_FN(tan_is_hard)(FR_TYPE x) { return FR_FN(sin_is_hard)(x); }
+
+/* a - n pi / 2, leaving out the parts of pi / 2 before the first. */
+FR_INLINE FR_TYPE FR_FN(subtract_quarter_turns)(FR_TYPE a, FR_TYPE n, int first) {
+    FR_UNROLL
+    for (int i = first; i < FR_LENGTH(FR_FN(half_pi_parts)); i++) a = FR_FMA(n, -FR_FN(half_pi_parts)[i], a);
+    return a;
+}
+
+FR_INLINE FR_TYPE FR_FN(angle_rest)(FR_TYPE a, FR_TYPE n) { return FR_FN(subtract_quarter_turns)(a, n, 0); }
+
+/* The lowest bit of `count` in the place of the sign. */
+FR_INLINE FR_WORD FR_FN(parity_sign)(FR_TYPE count) { return FR_BITS(count) << (FR_WIDTH - 1); }
+
+/* For |r| <= pi / 2. Near the peaks, rounding could otherwise carry the result past 1. */
+FR_INLINE FR_TYPE FR_FN(sin_near_zero)(FR_TYPE r) {
+    FR_TYPE square = r * r;
+    return FR_FN(clamp)(FR_FMA(r * square, FR_POLYNOMIAL(sin, square), r), -1, 1);
+}
+
+/* Twice the rounder makes n even, and leaves the parity of n / 2 in the lowest bit. */
+FR_INLINE FR_TYPE FR_FN(sin_easy)(FR_TYPE x) {
+    FR_TYPE a = FR_ABS(x), count = FR_FMA(a, FR_TWO_OVER_PI, 2 * FR_ROUNDER);
+    FR_TYPE sine = FR_FN(sin_near_zero)(FR_FN(angle_rest)(a, count - 2 * FR_ROUNDER));
+    return FR_FN(flip_sign)(FR_FROM_BITS(FR_BITS(sine) ^ FR_FN(parity_sign)(count)), x);
+}
+
+/* cos a = sin(a + pi / 2), so here n is odd. */
+FR_INLINE FR_TYPE FR_FN(cos_easy)(FR_TYPE x) {
+    FR_TYPE a = FR_ABS(x), count = FR_FMA(a, FR_TWO_OVER_PI, 1) + 2 * FR_ROUNDER;
+    FR_TYPE sine = FR_FN(sin_near_zero)(FR_FN(angle_rest)(a, count - 2 * FR_ROUNDER - 1));
+    return FR_FROM_BITS(FR_BITS(sine) ^ FR_FN(parity_sign)(count));
+}
+
+/* The slope of tan reaches 2, which would double the rounding error of r. That error can be recovered once r
+ * is large beside the later parts of n pi / 2, and before then it does no harm. */
+FR_INLINE FR_TYPE FR_FN(tan_easy)(FR_TYPE x) {
+    FR_TYPE a = FR_ABS(x), count = FR_FMA(a, FR_TWO_OVER_PI, FR_ROUNDER), n = count - FR_ROUNDER;
+    FR_TYPE rough = FR_FMA(n, -FR_FN(half_pi_parts)[0], a), r = FR_FN(angle_rest)(a, n), square = r * r;
+    FR_TYPE error = FR_FN(only_if)(square > 0x1p-8f, FR_FN(subtract_quarter_turns)(rough - r, n, 1));
+    FR_TYPE tangent = r + FR_FMA(square, FR_FMA(r, FR_POLYNOMIAL(tan, square), error), error);
+    int is_odd = FR_FROM_BITS(FR_BITS(1) | FR_FN(parity_sign)(count)) < 0;
+    return FR_FN(flip_sign)(FR_FN(select)(is_odd, -1 / tangent, tangent), x);
+}
+
+FR_INLINE FR_TYPE FR_FN(sin)(FR_TYPE x) {
+    return FR_FN(sin_is_hard)(x) ? FR_NATIVE(sin)(x) : FR_FN(sin_easy)(x);
+}
+
+FR_INLINE FR_TYPE FR_FN(cos)(FR_TYPE x) {
+    return FR_FN(cos_is_hard)(x) ? FR_NATIVE(cos)(x) : FR_FN(cos_easy)(x);
+}
+
+FR_INLINE FR_TYPE FR_FN(tan)(FR_TYPE x) {
+    return FR_FN(tan_is_hard)(x) ? FR_NATIVE(tan)(x) : FR_FN(tan_easy)(x);
+}
