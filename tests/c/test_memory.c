@@ -1,0 +1,74 @@
+/* The memory counters, the cache, and reuse of inputs. */
+#include "check.h"
+
+enum { COUNT = 1 << 18, BYTES = 4 * COUNT, SLACK = BYTES / 4 };
+
+static frit_array *stored_array(void) {
+    frit_scope *s = frit_scope_open();
+    frit_array *a = frit_keep(NULL, frit_contiguous(s, counting(s, FRIT_SHAPE(COUNT), FRIT_INT32)));
+    frit_scope_close(s);
+    CHECK(frit_eval(FRIT_ARRAYS(a)) == FRIT_OK);
+    return a;
+}
+
+static bool is_about(size_t bytes, size_t want) { return bytes >= want && bytes <= want + SLACK; }
+
+static void counters_follow_an_array(void) {
+    frit_clear_cache();
+    frit_reset_peak_memory();
+    frit_array *a = stored_array();
+    CHECK(is_about(frit_get_active_memory(), BYTES) && frit_get_peak_memory() >= BYTES);
+    frit_release(a);
+    CHECK(frit_get_active_memory() == 0 && frit_get_peak_memory() >= BYTES &&
+          frit_get_cache_memory() >= BYTES);
+
+    size_t cached = frit_get_cache_memory();
+    frit_release(stored_array());
+    CHECK(frit_get_cache_memory() == cached);
+    frit_clear_cache();
+    frit_reset_peak_memory();
+    CHECK(frit_get_cache_memory() == 0 && frit_get_peak_memory() == 0);
+}
+
+static void the_cache_keeps_to_its_limit(void) {
+    frit_release(stored_array());
+    size_t previous = frit_set_cache_limit(SLACK);
+    CHECK(previous >= BYTES && frit_get_cache_memory() <= SLACK);
+    frit_release(stored_array());
+    CHECK(frit_get_cache_memory() <= SLACK);
+    CHECK(frit_set_cache_limit(previous) == SLACK);
+}
+
+static void constants_store_one_element(frit_scope *s) {
+    frit_array *a = frit_exp(s, frit_zeros(s, FRIT_SHAPE(COUNT, COUNT), FRIT_AUTO));
+    CHECK(frit_eval(FRIT_ARRAYS(a)) == FRIT_OK && frit_get_active_memory() < SLACK);
+    CHECK_VALUES(frit_index(s, a, FRIT_KEY(FRIT_AT(-1), FRIT_AT(-1))), 1);
+}
+
+static void an_input_that_nothing_holds_is_reused(frit_scope *s) {
+    frit_array *a = stored_array();
+    frit_array *negated = frit_negative(NULL, a);
+    frit_array *updated = frit_index_set(s, negated, FRIT_KEY(FRIT_AT(1)), frit_int(s, 7));
+    frit_release(a);
+    frit_release(negated);
+    frit_reset_peak_memory();
+    CHECK(frit_eval(FRIT_ARRAYS(updated)) == FRIT_OK && is_about(frit_get_peak_memory(), BYTES));
+    CHECK_VALUES(frit_slice(s, updated, 0, 0, 3, 1), 0, 7, -2);
+}
+
+static void an_input_that_a_view_holds_is_not_reused(frit_scope *s) {
+    frit_array *a = stored_array();
+    frit_array *view = frit_slice(s, a, 0, 1, 3, 1), *negated = frit_negative(s, a);
+    frit_release(a);
+    CHECK(frit_eval(FRIT_ARRAYS(negated)) == FRIT_OK);
+    CHECK_VALUES(view, 1, 2);
+}
+
+int main(void) {
+    counters_follow_an_array();
+    the_cache_keeps_to_its_limit();
+    RUN(constants_store_one_element);
+    RUN(an_input_that_nothing_holds_is_reused);
+    RUN(an_input_that_a_view_holds_is_not_reused);
+    return report();
+}

@@ -1,0 +1,84 @@
+"""The installed C library, after a move to another prefix, as other builds find it."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import frit
+
+pytestmark = [pytest.mark.once, pytest.mark.uninstrumented]
+
+EXAMPLE = Path(__file__).parents[2] / "examples/c"
+OUTPUT = "array([0, 2, 0, 1, 2], dtype=int64)\n"
+STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+
+
+def run(program, *arguments, **variables):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
+    environment = os.environ | {name: str(value) for name, value in variables.items()}
+    done = subprocess.run([program, *arguments], env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    build, folder = Path(frit.__file__).parents[2], tmp_path_factory.mktemp("prefix")
+    if not (build / "CMakeCache.txt").exists():
+        pytest.skip("frit was not imported from a build directory")
+    run("cmake", "--install", build, "--component", "library", "--prefix", folder / "installed")
+    return (folder / "installed").rename(folder / "moved")
+
+
+@pytest.fixture(scope="module")
+def libdir(prefix):
+    return next(prefix.rglob("libfrit.so")).parent
+
+
+def test_find_package(prefix, tmp_path):
+    run("cmake", "-S", EXAMPLE, "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", tmp_path)
+    assert run(tmp_path / "nearest") == run(tmp_path / "nearest_static") == OUTPUT
+
+
+def test_pkg_config(libdir, tmp_path):
+    def ask(*options):
+        return run("pkg-config", *options, "frit", PKG_CONFIG_PATH=libdir / "pkgconfig").split()
+
+    assert ask("--modversion") == [frit.__version__]
+    program, command = tmp_path / "nearest", ["cc", "-std=c11", *STRICT, EXAMPLE / "nearest.c", "-o"]
+    run(*command, program, *ask("--cflags", "--libs"))
+    assert run(program, LD_LIBRARY_PATH=libdir) == OUTPUT
+    run(
+        *command,
+        program,
+        *(flag.replace("-lfrit", "-l:libfrit.a") for flag in ask("--cflags", "--libs", "--static")),
+    )
+    assert run(program) == OUTPUT
+
+
+def test_the_example_works_as_cxx(prefix, libdir, tmp_path):
+    options = ["-std=c++11", *STRICT, f"-I{prefix}/include", f"-L{libdir}"]
+    run("c++", *options, "-x", "c++", EXAMPLE / "nearest.c", "-o", tmp_path / "nearest", "-lfrit")
+    assert run(tmp_path / "nearest", LD_LIBRARY_PATH=libdir) == OUTPUT
+
+
+@pytest.mark.parametrize(("compiler", "language"), [("cc", "c"), ("c++", "c++")])
+def test_each_header_stands_alone(prefix, compiler, language):
+    headers = sorted((prefix / "include/frit").glob("*.h"))
+    assert headers
+    run(compiler, *STRICT, "-fsyntax-only", f"-I{prefix}/include", "-x", language, *headers)
+
+
+def test_exactly_the_declared_functions_are_exported(prefix, libdir):
+    headers = "".join(path.read_text() for path in (prefix / "include/frit").glob("*.h"))
+    declared = set(re.findall(r"^FRIT_API [^(]*?(\w+)\(", headers, re.MULTILINE))
+    exported = {
+        line.split()[-1] for line in run("nm", "-D", "--defined-only", libdir / "libfrit.so").splitlines()
+    }
+    assert {name for name in exported if not name.startswith("_")} == declared
