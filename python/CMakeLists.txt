@@ -1,0 +1,23 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+
+file(GLOB_RECURSE binding_sources CONFIGURE_DEPENDS ext/*.c)
+Python_add_library(frit_python MODULE WITH_SOABI ${binding_sources})
+target_include_directories(frit_python PRIVATE ext ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(frit_python PRIVATE frit_static)
+# Hiding the library's symbols makes calls to it direct. Its worker threads outlive a dlclose.
+target_link_options(frit_python PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+target_compile_options(frit_python PRIVATE -fno-plt)
+
+# Links to the sources make the package importable from the build tree.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/frit)
+set_target_properties(frit_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(GLOB package_files CONFIGURE_DEPENDS frit/*.py frit/*.pyi frit/py.typed)
+foreach(path ${package_files})
+  cmake_path(GET path FILENAME name)
+  file(CREATE_LINK ${path} ${package}/${name} SYMBOLIC)
+endforeach()
+
+if(SKBUILD)
+  install(TARGETS frit_python LIBRARY DESTINATION frit COMPONENT python)
+endif()

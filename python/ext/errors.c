@@ -1,0 +1,69 @@
+#include "errors.h"
+
+PyObject *OutOfRangeError, *ScalarOverflowError;
+
+void *raise_error(PyObject *type, const char *op, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    PyObject *text = PyUnicode_FromFormatV(format, values);
+    va_end(values);
+    if (text) PyErr_Format(type, "%s: %U", op, text);
+    Py_XDECREF(text);
+    return NULL;
+}
+
+void *raise_wrong_type(const char *op, const char *what, const char *expected, PyObject *given) {
+    return raise_error(PyExc_TypeError, op, "%s must be %s, not %s", what, expected, Py_TYPE(given)->tp_name);
+}
+
+static PyObject *exception_type(frit_status status) {
+    switch (status) {
+    case FRIT_ERROR_INDEX: return OutOfRangeError;
+    case FRIT_ERROR_OVERFLOW: return ScalarOverflowError;
+    case FRIT_ERROR_MEMORY: return PyExc_MemoryError;
+    default: return PyExc_ValueError;
+    }
+}
+
+void *raise_status(const char *op, frit_status status, const char *message) {
+    if (!op) return PyErr_Format(exception_type(status), "%s", message);
+    const char *after_name = message + strcspn(message, ": ");
+    bool named = after_name[0] == ':' && after_name[1] == ' ';
+    return raise_error(exception_type(status), op, "%s", named ? after_name + 2 : message);
+}
+
+frit_array *checked(const char *op, frit_array *a) {
+    frit_status status = a ? frit_status_of(a) : FRIT_OK;
+    if (status == FRIT_OK) return a;
+    raise_status(op, status, frit_message(a));
+    frit_release(a);
+    return NULL;
+}
+
+bool succeeded(frit_status status) {
+    if (status != FRIT_OK) raise_status(NULL, status, frit_message(NULL));
+    return status == FRIT_OK;
+}
+
+bool caught(PyObject *type) {
+    if (!PyErr_ExceptionMatches(type)) return false;
+    PyErr_Clear();
+    return true;
+}
+
+static PyObject *add_value_error(PyObject *module, const char *name, PyObject *other_base, const char *doc) {
+    PyObject *bases = PyTuple_Pack(2, PyExc_ValueError, other_base);
+    PyObject *type = bases ? PyErr_NewExceptionWithDoc(name, doc, bases, NULL) : NULL;
+    Py_XDECREF(bases);
+    if (type && PyModule_AddType(module, (PyTypeObject *)type) < 0) Py_CLEAR(type);
+    return type;
+}
+
+bool add_errors(PyObject *module) {
+    OutOfRangeError = add_value_error(module, "frit._core.OutOfRangeError", PyExc_IndexError,
+                                      "An axis or index that the array does not have.");
+    if (!OutOfRangeError) return false;
+    ScalarOverflowError = add_value_error(module, "frit._core.ScalarOverflowError", PyExc_OverflowError,
+                                          "An integer that does not fit its dtype.");
+    return ScalarOverflowError != NULL;
+}

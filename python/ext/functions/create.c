@@ -1,0 +1,135 @@
+/* Making and converting arrays. */
+#include "dtype.h"
+#include "function.h"
+
+#define LIKE(arg) frit_shape((arg).array), frit_ndim((arg).array)
+
+static frit_dtype dtype_or_that_of(frit_dtype dtype, const frit_array *a) {
+    return dtype == FRIT_AUTO ? frit_dtype_of(a) : dtype;
+}
+
+static frit_array *zeros(const argument *arg) { return frit_zeros(NULL, SHAPE_OF(arg[0]), arg[1].dtype); }
+static frit_array *ones(const argument *arg) { return frit_ones(NULL, SHAPE_OF(arg[0]), arg[1].dtype); }
+
+static frit_array *full(const argument *arg) {
+    return frit_full(NULL, SHAPE_OF(arg[0]), arg[1].array, arg[2].dtype);
+}
+
+static frit_array *zeros_like(const argument *arg) {
+    return frit_zeros(NULL, LIKE(arg[0]), dtype_or_that_of(arg[1].dtype, arg[0].array));
+}
+
+static frit_array *ones_like(const argument *arg) {
+    return frit_ones(NULL, LIKE(arg[0]), dtype_or_that_of(arg[1].dtype, arg[0].array));
+}
+
+static frit_array *full_like(const argument *arg) {
+    return frit_full(NULL, LIKE(arg[0]), arg[1].array, dtype_or_that_of(arg[2].dtype, arg[0].array));
+}
+
+static frit_array *arange(const argument *arg) {
+    frit_array *start = arg[0].array, *stop = arg[1].array, *step = arg[2].array;
+    if (!start && !stop) return raise_error(PyExc_TypeError, "arange", "the argument 'stop' is missing");
+    frit_scope *s = frit_scope_open();
+    return close_keeping(s, frit_arange(s, start && stop ? start : frit_int(s, 0), stop ? stop : start,
+                                        step ? step : frit_int(s, 1), arg[3].dtype));
+}
+
+static frit_array *linspace(const argument *arg) {
+    return frit_linspace(NULL, arg[0].array, arg[1].array, arg[2].integer, arg[4].flag, arg[3].dtype);
+}
+
+static frit_array *eye(const argument *arg) {
+    int64_t rows = arg[0].integer, columns = is_none(&arg[1]) ? rows : arg[1].integer;
+    return frit_eye(NULL, rows, columns, arg[2].integer, arg[3].dtype);
+}
+
+static bool already_is(PyObject *object, frit_dtype dtype) {
+    return is_handle(object) && (dtype == FRIT_AUTO || dtype == frit_dtype_of(peek(object)));
+}
+
+static PyObject *asarray(const argument *arg) {
+    PyObject *object = arg[0].object;
+    const argument *copy = &arg[2];
+    if (!copy->flag && already_is(object, arg[1].dtype)) return Py_NewRef(object);
+    if (!copy->flag && !is_none(copy))
+        return raise_error(PyExc_ValueError, "asarray", "copy=False, but %s needs a copy",
+                           is_handle(object) ? "a change of dtype" : Py_TYPE(object)->tp_name);
+    return wrap("asarray", snapshot(to_array("asarray", object, arg[1].dtype, KEEP_FOREIGN_DOUBLES)));
+}
+
+static PyObject *astype(const argument *arg) {
+    if (!already_is(arg[0].object, arg[1].dtype))
+        return wrap("astype", to_array("astype", arg[0].object, arg[1].dtype, KEEP_ALL_DOUBLES));
+    return arg[2].flag ? wrap("astype", hold_unshared(arg[0].object)) : Py_NewRef(arg[0].object);
+}
+
+static frit_array *contiguous(const argument *arg) { return frit_contiguous(NULL, arg[0].array); }
+
+/* A dtype takes part in promotion as an array of it does. */
+static frit_array *promotion_operand(PyObject *object) {
+    if (is_operand(object)) return to_operand("result_type", object, FRIT_AUTO, NARROW_DOUBLES);
+    frit_dtype dtype;
+    if (!to_dtype("result_type", object, &dtype)) return NULL;
+    return checked("result_type", frit_zeros(NULL, FRIT_NO_SHAPE, dtype));
+}
+
+static PyObject *result_type(const argument *arg) {
+    PyObject *objects = arg[0].object;
+    if (PyTuple_GET_SIZE(objects) == 0)
+        return raise_error(PyExc_ValueError, "result_type", "needs at least one array or dtype");
+    array_list operands;
+    array_list_open(&operands);
+    bool ok = true;
+    for (Py_ssize_t i = 0; ok && i < PyTuple_GET_SIZE(objects); i++)
+        ok = array_list_take(&operands, promotion_operand(PyTuple_GET_ITEM(objects, i)));
+    PyObject *dtype = ok ? dtype_object(fr_result_dtype(operands.items, operands.count)) : NULL;
+    array_list_close(&operands);
+    return dtype;
+}
+
+#define SHAPED "shape: shape, dtype: dtype = None, *, " DEVICE STREAM
+#define ALIKE "a: array, /, dtype: dtype = None, *, " DEVICE STREAM
+
+const definition creation_functions[] = {
+    {"zeros", SHAPED, .record = zeros, .doc = "An array of zeros, by default of the default float."},
+    {"ones", SHAPED, .record = ones, .doc = "An array of ones, by default of the default float."},
+    {"empty", SHAPED, .record = zeros,
+     .doc = "An array whose elements are unspecified, by default of the default float."},
+    {"full", "shape: shape, fill_value|vals: operand, dtype: dtype = None, *, " DEVICE STREAM, .record = full,
+     .doc = "fill_value broadcast to the shape, by default in its own dtype. MLX's keyword vals works too."},
+    {"zeros_like", ALIKE, .record = zeros_like,
+     .doc = "Zeros with the shape and, by default, the dtype of a."},
+    {"ones_like", ALIKE, .record = ones_like, .doc = "Ones with the shape and, by default, the dtype of a."},
+    {"empty_like", ALIKE, .record = zeros_like,
+     .doc = "Unspecified elements with the shape and, by default, the dtype of a."},
+    {"full_like", "a: array, /, fill_value|vals: operand, dtype: dtype = None, *, " DEVICE STREAM,
+     .record = full_like, .doc = "fill_value with the shape and, by default, the dtype of a."},
+    {"arange",
+     "start: operand = None, stop: operand = None, step: operand? = 1, dtype: dtype = None, *, " DEVICE
+         STREAM,
+     .record = arange,
+     .doc = "start, start + step, ... up to but without stop. A lone bound is stop, and start is then 0.\n\n"
+            "Integers count exactly and give the default integer, or a 64-bit one if they need it."},
+    {"linspace",
+     "start: operand, stop: operand, num: int = 50, dtype: dtype = None, *, endpoint: bool = True, " DEVICE
+         STREAM,
+     .record = linspace,
+     .doc = "num evenly spaced values from start to stop, which is left out unless endpoint is true."},
+    {"eye", "n: int, m: int = None, k: int = 0, dtype: dtype = None, *, " DEVICE STREAM, .record = eye,
+     .doc = "An n by m matrix, square by default, with ones on the diagonal k above the main one."},
+    {"asarray", "a: object, /, dtype: dtype = None, *, copy: bool = None, " DEVICE STREAM, .call = asarray,
+     .doc = "a as an array, keeping its dtype unless another is given. It takes whatever array does.\n\n"
+            "An array of the right dtype is returned itself, unless copy is true. Anything else is copied,\n"
+            "or raises ValueError if copy is false."},
+    {"astype", "a: object, /, dtype: dtype, *, copy: bool = True, " DEVICE STREAM, .call = astype,
+     .doc = "The elements converted to dtype. With copy=False an array of that dtype is returned itself.\n\n"
+            "Floats become integers by truncating and saturating, NaN giving 0. Integers wrap. Complex\n"
+            "numbers lose their imaginary part, except that any nonzero value is true."},
+    {"contiguous", "a: array, /, allow_col_major: bool = False, *, " STREAM, .record = contiguous,
+     .doc = "The same values, stored in row-major order without gaps.\n\n"
+            "allow_col_major permits a column-major result, but does not promise one."},
+    {"result_type", "*arrays_and_dtypes: object", .call = result_type,
+     .doc = "The dtype that these arrays, dtypes and Python numbers promote to, the same in any order."},
+    {0},
+};

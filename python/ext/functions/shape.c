@@ -1,0 +1,130 @@
+/* Views and joining. */
+#include "function.h"
+
+static frit_array *reshape(const argument *arg) {
+    frit_array *result = frit_reshape(NULL, arg[0].array, SHAPE_OF(arg[1]));
+    return arg[2].flag ? snapshot(result) : result;
+}
+
+static frit_array *flatten(const argument *arg) {
+    return frit_flatten(NULL, arg[0].array, arg[1].int32, arg[2].int32);
+}
+
+static frit_array *squeeze(const argument *arg) { return frit_squeeze(NULL, arg[0].array, AXES_OF(arg[1])); }
+
+static frit_array *expand_dims(const argument *arg) {
+    return frit_expand_dims(NULL, arg[0].array, AXES_OF(arg[1]));
+}
+
+static frit_array *transpose(const argument *arg) {
+    return frit_transpose(NULL, arg[0].array, AXES_OF(arg[1]));
+}
+
+static frit_array *matrix_transpose(const argument *arg) { return frit_swapaxes(NULL, arg[0].array, -2, -1); }
+
+static frit_array *swapaxes(const argument *arg) {
+    return frit_swapaxes(NULL, arg[0].array, arg[1].int32, arg[2].int32);
+}
+
+static frit_array *moveaxis(const argument *arg) {
+    return frit_moveaxis(NULL, arg[0].array, AXES_OF(arg[1]), AXES_OF(arg[2]));
+}
+
+static frit_array *flip(const argument *arg) { return frit_flip(NULL, arg[0].array, AXES_OF(arg[1])); }
+
+static frit_array *unfold(const argument *arg) {
+    return frit_unfold(NULL, arg[0].array, arg[1].int32, arg[2].integer, arg[3].integer);
+}
+
+static frit_array *broadcast_to(const argument *arg) {
+    return frit_broadcast_to(NULL, arg[0].array, SHAPE_OF(arg[1]));
+}
+
+static PyObject *broadcast_arrays(const argument *arg) {
+    int32_t count = arg[0].arrays.count;
+    frit_array **results = PyMem_New(frit_array *, count);
+    if (!results) return PyErr_NoMemory();
+    frit_scope *s = frit_scope_open();
+    frit_broadcast_arrays(s, ARRAYS_OF(arg[0]), results); /* a failure shows in each result */
+    PyObject *tuple = PyTuple_New(count);
+    for (int32_t i = 0; tuple && i < count; i++) {
+        PyObject *item = wrap("broadcast_arrays", frit_keep(NULL, results[i]));
+        PyTuple_SET_ITEM(tuple, i, item);
+        if (!item) Py_CLEAR(tuple);
+    }
+    frit_scope_close(s);
+    PyMem_Free(results);
+    return tuple;
+}
+
+/* Zeros store one element whatever their shape, so they can stand for it. */
+static PyObject *broadcast_shapes(const argument *arg) {
+    const char *op = "broadcast_shapes";
+    frit_scope *s = frit_scope_open();
+    frit_array *common = frit_zeros(s, FRIT_NO_SHAPE, FRIT_BOOL);
+    for (Py_ssize_t i = 0; common && i < PyTuple_GET_SIZE(arg[0].object); i++) {
+        shape_argument shape;
+        frit_array *results[2] = {NULL, NULL};
+        if (to_shape(op, "shape", PyTuple_GET_ITEM(arg[0].object, i), &shape))
+            frit_broadcast_arrays(s, FRIT_ARRAYS(common, frit_zeros(s, shape.items, shape.count, FRIT_BOOL)),
+                                  results);
+        common = results[0];
+    }
+    common = checked(op, common ? frit_keep(NULL, common) : NULL);
+    frit_scope_close(s);
+    PyObject *result = common ? shape_tuple(common) : NULL;
+    frit_release(common);
+    return result;
+}
+
+static frit_array *concatenate(const argument *arg) {
+    if (!is_none(&arg[1])) return frit_concatenate(NULL, ARRAYS_OF(arg[0]), arg[1].int32);
+    array_list flat;
+    array_list_open(&flat);
+    bool ok = true;
+    for (int32_t i = 0; ok && i < arg[0].arrays.count; i++)
+        ok = array_list_take(&flat, frit_flatten(NULL, arg[0].arrays.items[i], 0, -1));
+    frit_array *result = ok ? frit_concatenate(NULL, flat.items, flat.count, 0) : NULL;
+    array_list_close(&flat);
+    return result;
+}
+
+static frit_array *stack(const argument *arg) { return frit_stack(NULL, ARRAYS_OF(arg[0]), arg[1].int32); }
+
+const definition shape_functions[] = {
+    {"reshape", "a: array, /, shape: shape, *, copy: bool = None, " STREAM, .record = reshape,
+     .doc = "The same elements, in row-major order, in another shape. One extent may be -1.\n\n"
+            "Arrays are values, so copy matters only for exported memory: if true, later writes to that\n"
+            "memory cannot reach the result."},
+    {"flatten", "a: array, /, start_axis: int32 = 0, end_axis: int32 = -1, *, " STREAM, .record = flatten,
+     .doc = "The array with the axes from start_axis to end_axis, both included, merged into one."},
+    {"squeeze", "a: array, /, axis: axes = None, *, " STREAM, .record = squeeze,
+     .doc = "The array without these axes, which must have extent 1; by default, without all such."},
+    {"expand_dims", "a: array, /, axis: axes = 0, *, " STREAM, .record = expand_dims,
+     .doc = "The array with axes of extent 1 at these positions of the result."},
+    {"transpose", "a: array, /, axes: axes = None, *, " STREAM, .record = transpose,
+     .doc = "A view whose axis i is axis axes[i] of a. By default the axes are reversed."},
+    {"matrix_transpose", "a: array, /, *, " STREAM, .record = matrix_transpose,
+     .doc = "A view with the last two axes swapped."},
+    {"swapaxes", "a: array, /, axis1: int32, axis2: int32, *, " STREAM, .record = swapaxes,
+     .doc = "A view with two axes swapped."},
+    {"moveaxis", "a: array, /, source: axes, destination: axes, *, " STREAM, .record = moveaxis,
+     .doc = "A view with one or more axes moved to new positions. The others keep their order."},
+    {"flip", "a: array, /, axis: axes = None, *, " STREAM, .record = flip,
+     .doc = "A view with the elements reversed along these axes; by default, along all."},
+    {"unfold", "a: array, /, axis: int32, size: int, step: int = 1, *, " STREAM, .record = unfold,
+     .doc = "A view of sliding windows along an axis.\n\n"
+            "An axis of extent n becomes (n - size) // step + 1 windows, or none if size exceeds n, and a\n"
+            "last axis of extent size is added."},
+    {"broadcast_to", "a: array, /, shape: shape, *, " STREAM, .record = broadcast_to,
+     .doc = "A view that repeats the array to fill the shape."},
+    {"broadcast_arrays", "*arrays: arrays, " STREAM, .call = broadcast_arrays,
+     .doc = "A tuple of the arrays, broadcast to their common shape."},
+    {"broadcast_shapes", "*shapes: object", .call = broadcast_shapes,
+     .doc = "The shape that arrays of these shapes broadcast to."},
+    {"concatenate", "arrays: arrays, /, axis: int32? = 0, *, " STREAM, .record = concatenate,
+     .doc = "The arrays joined along an existing axis, or flattened first if that is None. Dtypes promote."},
+    {"stack", "arrays: arrays, /, axis: int32 = 0, *, " STREAM, .record = stack,
+     .doc = "Arrays of one shape joined along a new axis. Dtypes promote."},
+    {0},
+};

@@ -1,0 +1,33 @@
+/* frit._core, the extension module. It converts arguments and results, and holds no array logic. */
+#include "function.h"
+
+static void *release_gil(void) { return PyEval_SaveThread(); }
+static void acquire_gil(void *thread) { PyEval_RestoreThread(thread); }
+
+static bool populate(PyObject *module) {
+    static const definition *const tables[] = {
+        creation_functions,  dtype_functions,   elementwise_functions, index_functions,
+        reduction_functions, runtime_functions, shape_functions,
+    };
+    if (!ready_function_types() || !add_errors(module)) return false;
+    if (!add_array_type(module) || !add_shape_type(module) || !add_at_type(module)) return false;
+    if (!add_simple_elementwise_functions(module) || !add_evaluation(module)) return false;
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+        if (!add_functions(module, tables[i])) return false;
+    return add_array_methods(module) &&
+           PyModule_AddStringConstant(module, "__version__", frit_version()) == 0;
+}
+
+static PyModuleDef module_definition = {
+    .m_base = PyModuleDef_HEAD_INIT,
+    .m_name = "frit._core",
+    .m_doc = "The compiled part of Frit. Use it through the frit package.",
+    .m_size = -1,
+};
+
+PyMODINIT_FUNC PyInit__core(void) {
+    fr_blocking = (fr_blocking_hooks){release_gil, acquire_gil};
+    PyObject *module = PyModule_Create(&module_definition);
+    if (module && !populate(module)) Py_CLEAR(module);
+    return module;
+}
