@@ -60,11 +60,16 @@ def erf_fit(suffix: str, limit: float, terms: int) -> Fit:
         "erf",
         "log(erfc(x)) = x P(x) - x",
         lambda x: mp.log(mp.erfc(x)) / x + 1,
-        lambda x: x * mp.erfc(x) / mp.erf(x),
+        lambda x: x * mp.erfc(x) / mp.erf(x) + 1e-12,  # the floor keeps the solver well conditioned
         0,
         limit,
         {suffix: terms},
     )
+
+
+def lowered_sin(x: Real) -> Real:
+    """A little low at the peak, so that with FMA no float32 argument rounds to a result above 1."""
+    return mp.sin(x) - 0.2 * 2.0**-24 * (2 * x / mp.pi) ** 9
 
 
 def erfinv_ratio(w: Real) -> Real:
@@ -123,10 +128,11 @@ FITS = [
         {"f32": 3, "f64": 7},
     ),
     odd_fit("sin", mp.sin, 1.585, {"f32": 4, "f64": 8}),
+    odd_fit("lowered_sin", lowered_sin, 1.585, {"f32": 4}),
     odd_fit("tan", mp.tan, 0.792, {"f32": 6, "f64": 14}),
     odd_fit("arcsin", mp.asin, 0.5, {"f32": 5, "f64": 12}),
     odd_fit("arctan", mp.atan, 1, {"f32": 8, "f64": 19}),
-    erf_fit("f32", 4, 9),
+    erf_fit("f32", 4, 8),
     erf_fit("f64", 6, 24),
     Fit(
         "erfinv",
@@ -135,7 +141,7 @@ FITS = [
         lambda w: 1 / erfinv_ratio(w),
         0,
         5.6,
-        {"f32": 10, "f64": 22},
+        {"f32": 10, "f64": 23},
     ),
 ]
 
@@ -153,7 +159,7 @@ def minimax(basis: NDArray[np.float64], values: NDArray[np.float64]) -> NDArray[
         weighted = orthonormal.T * weights
         solution = np.linalg.solve(weighted @ orthonormal, weighted @ values)
         weights *= np.abs(orthonormal @ solution - values)
-        weights = weights / weights.max() + 1e-9
+        weights = weights / weights.max() + 1e-12
     return np.asarray(np.linalg.solve(triangle, solution), dtype=np.float64)
 
 
@@ -198,11 +204,14 @@ def solve(fit: Fit, suffix: str) -> tuple[list[float], float]:
 
 
 def parts(value: Real, widths: list[int]) -> list[float]:
-    """Numbers of the given widths in bits that add up to nearly `value`."""
+    """Numbers of the given widths in bits that add up to nearly `value`.
+
+    All but the last are rounded down, so all are positive and subtracting 0 times each keeps -0.0 negative.
+    """
     found: list[float] = []
-    for width in widths:
-        found.append(float(rounded(value - mp.fsum(found), width)))
-    return found
+    for width in widths[:-1]:
+        found.append(float(mp.fsub(value, mp.fsum(found), prec=width, rounding="d")))
+    return [*found, float(mp.fsub(value, mp.fsum(found), prec=widths[-1]))]
 
 
 def table(name: str, suffix: str, values: list[float]) -> str:

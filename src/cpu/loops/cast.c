@@ -26,9 +26,10 @@ FR_INLINE bool has_own_loop(frit_dtype from, frit_dtype to) {
 }
 
 /* Casts between complex numbers and integers are too rare to be worth their vector code. */
-FR_INLINE int vectors_at_a_time(frit_dtype from, frit_dtype to) {
-    return (from >= FRIT_COMPLEX64 && to < FRIT_FLOAT32) || (to >= FRIT_COMPLEX64 && from < FRIT_FLOAT32) ? 0
-                                                                                                          : 2;
+FR_INLINE fr_map_style style_of(frit_dtype from, frit_dtype to) {
+    return (from >= FRIT_COMPLEX64 && to < FRIT_FLOAT32) || (to >= FRIT_COMPLEX64 && from < FRIT_FLOAT32)
+               ? FR_MAP_SCALAR
+               : FR_MAP_UNROLLED;
 }
 
 #define FR_T b8

@@ -7,7 +7,7 @@
 #undef CAST_TYPE
 
 #define CAST_LOOP(type) FR_PASTE(type##_loop_to, FR_T)
-#define CAST_TYPE(dtype, type) static void CAST_LOOP(type)(const fr_span *span) { fr_map(span, CAST_ELEMENT(type), (fr_map_sizes){sizeof(FR_TYPE), sizeof(fr_##type), 0, 0}, 0, vectors_at_a_time(dtype, TARGET)); }
+#define CAST_TYPE(dtype, type) static void CAST_LOOP(type)(const fr_span *span) { fr_map(span, CAST_ELEMENT(type), (fr_map_sizes){sizeof(FR_TYPE), sizeof(fr_##type), 0, 0}, 0, style_of(dtype, TARGET)); }
 #include "cpu/loops/cast_types.def"
 #undef CAST_TYPE
 

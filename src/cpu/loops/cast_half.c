@@ -21,7 +21,7 @@ FR_INLINE void round_bf16(FR_MAP_OPERANDS) { *(float *)result = fr_f32_round_to_
 FR_INLINE void narrow_f64_bf16(FR_MAP_OPERANDS) { *(uint16_t *)result = fr_f64_to_bf16(*(const double *)a); }
 
 FR_INLINE void map_cast(const fr_span *span, fr_map_element *element, int64_t from_size, int64_t to_size) {
-    fr_map(span, element, (fr_map_sizes){to_size, from_size, 0, 0}, 0, 2);
+    fr_map(span, element, (fr_map_sizes){to_size, from_size, 0, 0}, 0, FR_MAP_SINGLE);
 }
 
 #ifdef __F16C__

@@ -5,7 +5,8 @@
 fr_loop *FR_FOR_ISA(fr_elementwise_loop)(int op, frit_dtype dtype, unsigned scalars) {
     bool as_signed = fr_ignores_signedness(op);
     switch (dtype) {
-    case FRIT_BOOL: return FR_TYPED_LOOP(b8)(op, scalars);
+    case FRIT_BOOL:
+        return (fr_treats_bool_as_integer(op) ? FR_TYPED_LOOP(i8) : FR_TYPED_LOOP(b8))(op, scalars);
     case FRIT_INT8: return FR_TYPED_LOOP(i8)(op, scalars);
     case FRIT_INT16: return FR_TYPED_LOOP(i16)(op, scalars);
     case FRIT_INT32: return FR_TYPED_LOOP(i32)(op, scalars);

@@ -11,7 +11,8 @@
 #define FR_KEEP(...) __VA_ARGS__
 #define FR_DROP(...)
 #define FR_COLUMN_BOOL(boolean, integer, floating, complex) boolean
-#define FR_COLUMN_INTEGER(boolean, integer, floating, complex) integer
+#define FR_COLUMN_SIGNED(boolean, integer, floating, complex) integer
+#define FR_COLUMN_UNSIGNED(boolean, integer, floating, complex) integer
 #define FR_COLUMN_FLOAT(boolean, integer, floating, complex) floating
 #define FR_COLUMN_COMPLEX(boolean, integer, floating, complex) complex
 #define FR_KINDS_ALL FR_KEEP, FR_KEEP, FR_KEEP, FR_KEEP
@@ -51,5 +52,22 @@
 
 /* Spreading a scalar out costs little beside a primitive that is dearer than this. */
 enum { FR_SCALAR_FORM_COST = 12 };
+
+/* False where fr_elementwise_loop looks elsewhere. The compiler drops the loops that are never returned. */
+FR_INLINE bool fr_has_own_loop(int op, frit_kind kind) {
+    if (kind == FRIT_KIND_BOOL) return !fr_treats_bool_as_integer(op);
+    if (kind == FRIT_KIND_UNSIGNED) return !fr_ignores_signedness(op);
+    return kind != FRIT_KIND_FLOAT || !fr_is_split(op);
+}
+
+FR_INLINE fr_map_style fr_style_of(int op, int cost, frit_kind kind, int width) {
+    bool orders = op == FR_OP_LESS || op == FR_OP_LESS_EQUAL || op == FR_OP_MAXIMUM || op == FR_OP_MINIMUM;
+    if (kind == FRIT_KIND_COMPLEX)
+        return cost > 3 || orders || op == FR_OP_SIGN ? FR_MAP_SCALAR : FR_MAP_PAIRS;
+    if (cost == 1) return FR_MAP_UNROLLED;
+    if (kind != FRIT_KIND_FLOAT) return op == FR_OP_POWER || width == 64 ? FR_MAP_SCALAR : FR_MAP_SINGLE;
+    bool waits_on_divider = op == FR_OP_TRUNC_DIVIDE || op == FR_OP_HYPOT;
+    return cost < 8 || waits_on_divider ? FR_MAP_SINGLE : FR_MAP_INTERLEAVED;
+}
 
 #endif

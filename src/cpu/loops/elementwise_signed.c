@@ -1,6 +1,6 @@
 #include "cpu/loops/elementwise_rows.h"
 
-#define FR_KIND INTEGER
+#define FR_KIND SIGNED
 #define FR_T i8
 #include "cpu/loops/elementwise.inc"
 #define FR_T i16

@@ -1,14 +1,12 @@
-/* The loops of the float primitives that have an easy part. */
+/* The loops of the float primitives that have an easy part. Each block of a row runs the easy function on all
+ * its elements, and goes back only if some were hard. */
 #include "cpu/loops/elementwise_rows.h"
 
 /* Elements between checks for hard arguments: enough to hide the check, few enough to redo cheaply. */
-enum { BLOCK = 256 };
+enum { BLOCK = 512 };
 
-/* By arity: the call of a scalar function on the values x and y. */
-#define CALL_1(f) ((void)y, f(x))
-#define CALL_2(f) f(x, y)
-
-enum { FULL_IS_SCALAR, FULL_IS_VECTOR };
+/* By the `full` column: whether redoing a block computes every element, or picks out the hard ones. */
+enum { REDOES_ALL_SCALAR = false, REDOES_ALL_VECTOR = true };
 
 #define FR_T f32
 #include "cpu/loops/elementwise_split.inc"

@@ -47,4 +47,9 @@ static inline bool fr_ignores_signedness(int op) {
     }
 }
 
+/* Whether bool can use the loop of int8. */
+static inline bool fr_treats_bool_as_integer(int op) {
+    return op != FR_OP_ADD && op != FR_OP_MULTIPLY && op != FR_OP_BITWISE_INVERT;
+}
+
 #endif

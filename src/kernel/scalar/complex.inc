@@ -32,9 +32,15 @@ FR_INLINE FR_TYPE FR_FN(divide)(FR_TYPE a, FR_TYPE b) {
     return FR_FN(make)(re / scale, im / scale);
 }
 
+/* As in NumPy, one infinite part gives its axis, and two give NaN. */
 FR_INLINE FR_TYPE FR_FN(sign)(FR_TYPE a) {
+    int re_is_infinite = FR_PART_FN(abs)(a.re) == FR_INFINITY,
+        im_is_infinite = FR_PART_FN(abs)(a.im) == FR_INFINITY;
     FR_PART magnitude = FR_FN(abs)(a), divisor = magnitude == 0 ? 1 : magnitude;
-    return FR_FN(make)(a.re / divisor, a.im / divisor);
+    FR_PART re = re_is_infinite ? FR_PART_FN(copysign)(1, a.re) : 0,
+            im = im_is_infinite ? FR_PART_FN(copysign)(1, a.im) : 0;
+    return re_is_infinite != im_is_infinite ? FR_FN(make)(re, im)
+                                            : FR_FN(make)(a.re / divisor, a.im / divisor);
 }
 
 FR_INLINE fr_b8 FR_FN(equal)(FR_TYPE a, FR_TYPE b) { return (a.re == b.re) & (a.im == b.im); }

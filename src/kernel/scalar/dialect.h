@@ -23,11 +23,11 @@
 #define FR_HAS_FMA 0
 #endif
 
-/* Whether floor and its kin are instructions. */
+/* SSE2 has no instructions for floor and its kin, and none to compare 64-bit integers. */
 #if defined(__x86_64__) && !defined(__SSE4_1__)
-#define FR_HAS_ROUNDING 0
+#define FR_ONLY_SSE2 1
 #else
-#define FR_HAS_ROUNDING 1
+#define FR_ONLY_SSE2 0
 #endif
 
 typedef uint8_t fr_b8; /* 0 or 1 */
@@ -44,6 +44,15 @@ typedef double fr_f64;
 
 /* A function of the standard maths library, for the float type of the template that names it. */
 #define FR_NATIVE(name) FR_PICK(__builtin_##name##f, __builtin_##name)
+
+/* A zero that the compiler cannot see, since a weak symbol might be replaced. GCC turns a clamp to a known
+ * bound into branches and then into several blends, but one to an unknown bound into a single instruction. */
+#ifdef __clang__
+#define FR_UNKNOWN_ZERO 0u
+#else
+__attribute__((weak, visibility("hidden"))) const fr_u32 fr_unknown_zero[1] = {0};
+#define FR_UNKNOWN_ZERO fr_unknown_zero[0]
+#endif
 
 FR_INLINE fr_u32 fr_to_bits_f32(fr_f32 value) {
     fr_u32 bits;

@@ -32,7 +32,7 @@ FR_INLINE FR_TYPE FR_FN(exp_clamp)(FR_TYPE x) {
 }
 
 FR_INLINE FR_TYPE FR_FN(exp_near_zero)(FR_TYPE r) { return FR_FMA(r, FR_POLYNOMIAL(exp, r), 1); }
-FR_INLINE FR_TYPE FR_FN(expm1_near_zero)(FR_TYPE r) { return FR_FMA(r * r, FR_POLYNOMIAL(expm1, r), r); }
+FR_INLINE FR_TYPE FR_FN(expm1_near_zero)(FR_TYPE r) { return FR_FMA(r, r * FR_POLYNOMIAL(expm1, r), r); }
 
 /* One term more than exp_near_zero, for functions that go on to round again. */
 FR_INLINE FR_TYPE FR_FN(close_exp_near_zero)(FR_TYPE r) {

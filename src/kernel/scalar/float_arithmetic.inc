@@ -15,31 +15,41 @@ FR_INLINE fr_b8 FR_FN(signbit)(FR_TYPE a) { return (fr_b8)(FR_BITS(a) >> (FR_WID
 FR_INLINE FR_TYPE FR_FN(larger)(FR_TYPE a, FR_TYPE b) { return a > b ? a : b; }
 FR_INLINE FR_TYPE FR_FN(smaller)(FR_TYPE a, FR_TYPE b) { return a < b ? a : b; }
 
+FR_INLINE FR_TYPE FR_FN(opaque)(FR_TYPE constant) {
+    return FR_FROM_BITS(FR_BITS(constant) | FR_UNKNOWN_ZERO);
+}
+
 /* All ones if the condition holds. Compilers turn a chain of ?: into branches, but leave masks alone. */
-FR_INLINE FR_WORD FR_FN(mask)(int condition) { return condition ? ~(FR_WORD)0 : 0; }
+FR_INLINE FR_WORD FR_FN(mask)(int condition) {
+    if (FR_ONLY_SSE2 && FR_WIDTH == 64)
+        return FR_BITS(condition ? FR_FROM_BITS(~(FR_WORD)FR_UNKNOWN_ZERO) : 0);
+    return condition ? ~(FR_WORD)0 : 0;
+}
 
 FR_INLINE FR_TYPE FR_FN(only_if)(int condition, FR_TYPE a) {
     return FR_FROM_BITS(FR_BITS(a) & FR_FN(mask)(condition));
 }
 
+FR_INLINE FR_TYPE FR_FN(nan_if)(int condition, FR_TYPE a) {
+    return FR_FROM_BITS(FR_BITS(a) | (FR_BITS(FR_NAN) & FR_FN(mask)(condition)));
+}
+
+/* Unlike ?: it evaluates both sides, so no branch is needed. */
 FR_INLINE FR_TYPE FR_FN(select)(int condition, FR_TYPE a, FR_TYPE b) { return condition ? a : b; }
 
-/* NaN passes through. */
-FR_INLINE FR_TYPE FR_FN(clamp_above)(FR_TYPE a, FR_TYPE high) { return FR_FN(smaller)(high, a); }
+/* The bounds are constants. NaN passes through. */
+FR_INLINE FR_TYPE FR_FN(clamp_above)(FR_TYPE a, FR_TYPE high) {
+    return FR_FN(smaller)(FR_FN(opaque)(high), a);
+}
 FR_INLINE FR_TYPE FR_FN(clamp)(FR_TYPE a, FR_TYPE low, FR_TYPE high) {
-    return FR_FN(larger)(low, FR_FN(clamp_above)(a, high));
+    return FR_FN(larger)(FR_FN(opaque)(low), FR_FN(clamp_above)(a, high));
 }
 
-/* The bits of a NaN stay a NaN whatever is or-ed into them. */
-FR_INLINE FR_TYPE FR_FN(keep_nan)(FR_TYPE a, FR_TYPE otherwise) {
-    return FR_FROM_BITS(FR_BITS(otherwise) | (FR_BITS(a) & FR_FN(mask)(a != a)));
-}
-
-FR_INLINE FR_TYPE FR_FN(maximum)(FR_TYPE a, FR_TYPE b) { return FR_FN(keep_nan)(a, FR_FN(larger)(a, b)); }
-FR_INLINE FR_TYPE FR_FN(minimum)(FR_TYPE a, FR_TYPE b) { return FR_FN(keep_nan)(a, FR_FN(smaller)(a, b)); }
+FR_INLINE FR_TYPE FR_FN(maximum)(FR_TYPE a, FR_TYPE b) { return FR_FN(nan_if)(a != a, FR_FN(larger)(a, b)); }
+FR_INLINE FR_TYPE FR_FN(minimum)(FR_TYPE a, FR_TYPE b) { return FR_FN(nan_if)(a != a, FR_FN(smaller)(a, b)); }
 
 FR_INLINE FR_TYPE FR_FN(sign)(FR_TYPE a) {
-    return FR_FN(keep_nan)(a, FR_FROM_BITS(FR_BITS(FR_FN(copysign)(1, a)) & FR_FN(mask)(a != 0)));
+    return FR_FN(nan_if)(a != a, FR_FN(only_if)(a != 0, FR_FN(copysign)(1, a)));
 }
 
 /* a, negated if `sign` has its sign bit set. */
@@ -51,23 +61,23 @@ FR_INLINE FR_TYPE FR_FN(nextafter)(FR_TYPE a, FR_TYPE b) {
     FR_WORD away_from_zero = FR_FN(mask)(FR_FN(flip_sign)(b, a) > FR_ABS(a));
     FR_TYPE stepped = FR_FROM_BITS(FR_BITS(a) - 1 + (away_from_zero & 2));
     FR_TYPE next = a == 0 ? FR_FN(copysign)(FR_FROM_BITS(1), b) : stepped;
-    return FR_FN(keep_nan)(a, FR_FN(keep_nan)(b, a == b ? b : next));
+    return FR_FN(nan_if)(a != a, FR_FN(nan_if)(b != b, a == b ? b : next));
 }
 
-#if FR_HAS_ROUNDING
+#if !FR_ONLY_SSE2
 FR_INLINE FR_TYPE FR_FN(rint)(FR_TYPE a) { return FR_NATIVE(rint)(a); }
 FR_INLINE FR_TYPE FR_FN(floor)(FR_TYPE a) { return FR_NATIVE(floor)(a); }
 FR_INLINE FR_TYPE FR_FN(ceil)(FR_TYPE a) { return FR_NATIVE(ceil)(a); }
 FR_INLINE FR_TYPE FR_FN(trunc)(FR_TYPE a) { return FR_NATIVE(trunc)(a); }
 #else
 FR_INLINE FR_TYPE FR_FN(rint)(FR_TYPE a) {
-    FR_TYPE shift = FR_FROM_BITS(FR_BITS(FR_ALL_WHOLE) & FR_FN(mask)(FR_ABS(a) < FR_ALL_WHOLE));
+    FR_TYPE shift = FR_FN(only_if)(FR_ABS(a) < FR_ALL_WHOLE, FR_ALL_WHOLE);
     return FR_FN(flip_sign)(FR_ABS(a) + shift - shift, a);
 }
 
 FR_INLINE FR_TYPE FR_FN(floor)(FR_TYPE a) {
     FR_TYPE nearest = FR_FN(rint)(a);
-    return nearest - FR_FROM_BITS(FR_BITS(1) & FR_FN(mask)(nearest > a));
+    return nearest - FR_FN(only_if)(nearest > a, 1);
 }
 
 FR_INLINE FR_TYPE FR_FN(ceil)(FR_TYPE a) { return -FR_FN(floor)(-a); }

@@ -25,12 +25,9 @@ FR_INLINE FR_TYPE FR_FN(tanh)(FR_TYPE x) {
     return FR_FN(copysign)(e / (e + 2), x);
 }
 
-/* Past this, both arcsinh a and arccosh a are log(2 (1 + a)); before it, a^2 does not overflow. */
-FR_INLINE int FR_FN(hyperbola_is_straight)(FR_TYPE a) { return a > 0x1p60f; }
-
-/* log1p(near) or log(2 (1 + a)). */
+/* log1p(near) while a^2 is finite. Far out, both arcsinh a and arccosh a are log(2 (1 + a)). */
 FR_INLINE FR_TYPE FR_FN(hyperbola_angle)(FR_TYPE a, FR_TYPE near) {
-    int is_far = FR_FN(hyperbola_is_straight)(a);
+    int is_far = a > 0x1p60f;
     FR_TYPE angle = FR_FN(scaled_log1p)(FR_FN(select)(is_far, a, near), FR_FN(only_if)(is_far, 1));
     return FR_FN(select)(a < FR_INFINITY, angle, a);
 }
@@ -42,12 +39,11 @@ FR_INLINE FR_TYPE FR_FN(arcsinh)(FR_TYPE x) {
 
 FR_INLINE FR_TYPE FR_FN(arccosh)(FR_TYPE x) {
     FR_TYPE t = x - 1, near = t + FR_FN(sqrt)(FR_FMA(t, t, t + t));
-    return FR_FN(select)(x < 1, FR_NAN, FR_FN(hyperbola_angle)(x, near));
+    return FR_FN(nan_if)(x < 1, FR_FN(hyperbola_angle)(x, near));
 }
 
 /* (1 + a) / (1 - a) = 1 + 2 a + 2 a^2 / (1 - a), where the division rounds only the small term. */
 FR_INLINE FR_TYPE FR_FN(arctanh)(FR_TYPE x) {
     FR_TYPE a = FR_ABS(x), magnitude = 0.5f * FR_FN(finite_log1p)(FR_FMA(a + a, a / (1 - a), a + a));
-    FR_TYPE special = FR_FN(select)(a == 1, FR_INFINITY, FR_NAN);
-    return FR_FN(flip_sign)(FR_FN(select)(a < 1, magnitude, special), x);
+    return FR_FN(flip_sign)(FR_FN(nan_if)(a > 1, FR_FN(select)(a < 1, magnitude, a * FR_INFINITY)), x);
 }

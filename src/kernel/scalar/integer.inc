@@ -72,21 +72,20 @@ FR_INLINE FR_TYPE FR_FN(power)(FR_TYPE a, FR_TYPE b) {
 #define FR_CONVERT(a) ((FR_TYPE)(a))
 #include "kernel/scalar/cast_from_integers.inc"
 
-/* Floats saturate, and NaN gives 0. Where a float cannot hold FR_HIGHEST it rounds up, out of range. */
+/* Floats saturate, and NaN gives 0. Where a float cannot hold FR_HIGHEST it rounds up and out of range, so
+ * the clamp stops one float short and the last bits are or-ed in. */
 FR_INLINE FR_TYPE FR_CAST_FROM(f32)(fr_f32 a) {
-    fr_f32 low = (fr_f32)FR_LOWEST, high = (fr_f32)FR_HIGHEST;
-    fr_f32 number = a == a ? a : 0;
-    fr_f32 raised = number > low ? number : low;
-    if (FR_WIDTH < 32) return (FR_TYPE)(fr_i32)(raised < high ? raised : high);
-    return raised < high ? (FR_TYPE)raised : FR_HIGHEST;
+    fr_f32 low = (fr_f32)FR_LOWEST, high = (fr_f32)FR_HIGHEST, number = fr_only_if_f32(a == a, a);
+    if (FR_WIDTH < 32) return (FR_TYPE)(fr_i32)fr_clamp_f32(number, low, high);
+    FR_TYPE inside = (FR_TYPE)fr_clamp_f32(number, low, fr_from_bits_f32(fr_to_bits_f32(high) - 1));
+    return (FR_TYPE)(inside | (a >= high ? FR_HIGHEST : 0));
 }
 
 FR_INLINE FR_TYPE FR_CAST_FROM(f64)(fr_f64 a) {
-    fr_f64 low = (fr_f64)FR_LOWEST, high = (fr_f64)FR_HIGHEST;
-    fr_f64 number = a == a ? a : 0;
-    fr_f64 raised = number > low ? number : low;
-    if (FR_WIDTH < 64) return (FR_TYPE)(raised < high ? raised : high);
-    return raised < high ? (FR_TYPE)raised : FR_HIGHEST;
+    fr_f64 low = (fr_f64)FR_LOWEST, high = (fr_f64)FR_HIGHEST, number = fr_only_if_f64(a == a, a);
+    if (FR_WIDTH < 64) return (FR_TYPE)fr_clamp_f64(number, low, high);
+    FR_TYPE inside = (FR_TYPE)fr_clamp_f64(number, low, fr_from_bits_f64(fr_to_bits_f64(high) - 1));
+    return (FR_TYPE)(inside | (a >= high ? FR_HIGHEST : 0));
 }
 
 FR_INLINE FR_TYPE FR_CAST_FROM(c64)(fr_c64 a) { return FR_CAST_FROM(f32)(a.re); }

@@ -5,7 +5,7 @@
 FR_INLINE FR_TYPE FR_FN(folded_arcsin)(FR_TYPE a) {
     FR_TYPE folded_square = FR_FMA(a, -0.5f, 0.5f);
     FR_TYPE s = FR_FN(smaller)(a, FR_FN(sqrt)(folded_square)), square = FR_FN(smaller)(a * a, folded_square);
-    return FR_FMA(s * square, FR_POLYNOMIAL(arcsin, square), s);
+    return FR_FMA(s, square * FR_POLYNOMIAL(arcsin, square), s);
 }
 
 FR_INLINE FR_TYPE FR_FN(arcsin)(FR_TYPE x) {
@@ -20,7 +20,7 @@ FR_INLINE FR_TYPE FR_FN(arccos)(FR_TYPE x) {
 
 /* The angle of a slope t from 0 to 1, or of the slope 1 / t if it is steep. */
 FR_INLINE FR_TYPE FR_FN(unfolded_arctan)(FR_TYPE t, int is_steep) {
-    FR_TYPE square = t * t, angle = FR_FMA(t * square, FR_POLYNOMIAL(arctan, square), t);
+    FR_TYPE square = t * t, angle = FR_FMA(t, square * FR_POLYNOMIAL(arctan, square), t);
     return FR_ABS(FR_FN(only_if)(is_steep, FR_PI / 2) - angle);
 }
 

@@ -18,7 +18,7 @@ FR_INLINE FR_TYPE FR_FN(log_fraction)(FR_TYPE x) {
 
 /* log(1 + f) - f + addend. For float64 a division is cheaper than the dozen terms that it saves. */
 FR_INLINE FR_TYPE FR_FN(log_curve)(FR_TYPE f, FR_TYPE addend) {
-    if (FR_WIDTH == 32) return FR_FMA(f * f, FR_POLYNOMIAL(log, f), addend);
+    if (FR_WIDTH == 32) return FR_FMA(f, f * FR_POLYNOMIAL(log, f), addend);
     FR_TYPE s = f / (2 + f), square = s * s;
     return FR_FMA(s, FR_FMA(square, FR_POLYNOMIAL(log, square), -f), addend);
 }
@@ -54,15 +54,16 @@ FR_INLINE FR_TYPE FR_FN(any_log_fraction)(FR_TYPE x) { return FR_FN(log_fraction
 
 /* A finite `logarithm`, unless x is zero, negative, infinite or NaN. */
 FR_INLINE FR_TYPE FR_FN(log_special_cases)(FR_TYPE x, FR_TYPE logarithm) {
-    FR_TYPE special = FR_FN(select)(x == 0, -FR_INFINITY, FR_FN(select)(x < 0, FR_NAN, x));
+    FR_TYPE special = FR_FN(nan_if)(x < 0, (x - 1) * FR_INFINITY);
     return FR_FN(select)((x > 0) & (x < FR_INFINITY), logarithm, special);
 }
 
-/* The sum wraps every x that is not positive and normal to the low end, so that one comparison finds them. */
+/* For float32, the sum wraps every x that is not positive and normal to the low end, so that one comparison
+ * finds them. */
 FR_INLINE int FR_FN(log_is_hard)(FR_TYPE x) {
-    if (FR_WIDTH == 64) return !((x >= FR_SMALLEST_NORMAL) & (x < FR_INFINITY));
+    if (FR_WIDTH == 64) return FR_FN(clamp)(x, FR_SMALLEST_NORMAL, FR_LARGEST) != x;
     return (FR_SIGNED_WORD)(FR_BITS(x) + FR_BITS(FR_SMALLEST_NORMAL)) <
-           (FR_SIGNED_WORD)FR_BITS(2 * FR_SMALLEST_NORMAL);
+           (FR_SIGNED_WORD)FR_BITS(FR_FN(opaque)(2 * FR_SMALLEST_NORMAL));
 }
 
 FR_INLINE int FR_FN(log2_is_hard)(FR_TYPE x) { return FR_FN(log_is_hard)(x); }
@@ -105,9 +106,9 @@ FR_INLINE FR_TYPE FR_FN(scaled_log1p)(FR_TYPE x, FR_TYPE extra) {
 /* Adding -0.0 changes nothing, so compilers drop it. */
 FR_INLINE FR_TYPE FR_FN(finite_log1p)(FR_TYPE x) { return FR_FN(scaled_log1p)(x, -0.0f); }
 
-FR_INLINE FR_TYPE FR_FN(log1p)(FR_TYPE x) {
-    return FR_FN(log_special_cases)(1 + x, FR_FN(copysign)(FR_FN(finite_log1p)(x), x));
-}
+FR_INLINE int FR_FN(log1p_is_hard)(FR_TYPE x) { return FR_FN(log_is_hard)(1 + x); }
+FR_INLINE FR_TYPE FR_FN(log1p_easy)(FR_TYPE x) { return FR_FN(copysign)(FR_FN(finite_log1p)(x), x); }
+FR_INLINE FR_TYPE FR_FN(log1p)(FR_TYPE x) { return FR_FN(log_special_cases)(1 + x, FR_FN(log1p_easy)(x)); }
 
 FR_INLINE FR_TYPE FR_FN(logaddexp)(FR_TYPE a, FR_TYPE b) {
     /* Equal infinities have no difference. */

@@ -38,9 +38,10 @@ FR_INLINE FR_TYPE FR_FN(power_significand)(FR_FN(pair) w, FR_TYPE n) {
     return linear + FR_FMA(r * r, FR_POLYNOMIAL(expm1, r), 1 - linear + r);
 }
 
+/* A hard x makes the exponent NaN, which is hard too. */
 FR_INLINE int FR_FN(power_is_hard)(FR_TYPE x, FR_TYPE y) {
     FR_FN(pair) w = FR_FN(power_exponent)(FR_FN(log_exponent)(x), FR_FN(log_fraction)(x), y);
-    return FR_FN(log_is_hard)(x) | FR_FN(exp_is_hard)(w.high + w.low);
+    return FR_FN(exp_is_hard)(FR_FROM_BITS(FR_BITS(w.high + w.low) | FR_FN(mask)(FR_FN(log_is_hard)(x))));
 }
 
 FR_INLINE FR_TYPE FR_FN(power_easy)(FR_TYPE x, FR_TYPE y) {
@@ -65,7 +66,7 @@ FR_INLINE FR_TYPE FR_FN(power)(FR_TYPE x, FR_TYPE y) {
         FR_FN(select)((base > 0) & (base < FR_INFINITY), FR_FN(power_of_positive)(base, y), extreme);
     int is_whole = FR_FN(rint)(y) == y, is_odd = is_whole & (FR_FN(rint)(0.5f * y) != 0.5f * y);
     int is_undefined = (x != x) | (y != y) | ((x < 0) & (base < FR_INFINITY) & !is_whole);
-    power = FR_FN(select)(is_undefined, FR_NAN, FR_FN(flip_sign)(power, FR_FN(only_if)(is_odd, x)));
+    power = FR_FN(nan_if)(is_undefined, FR_FN(flip_sign)(power, FR_FN(only_if)(is_odd, x)));
     return FR_FN(select)((x == 1) | (y == 0), 1, power);
 }
 

@@ -24,6 +24,13 @@ typedef struct {
 #include "kernel/scalar/boolean.inc"
 #undef FR_T
 
+#define FR_T f32
+#include "kernel/scalar/float.inc"
+#undef FR_T
+#define FR_T f64
+#include "kernel/scalar/float.inc"
+#undef FR_T
+
 #define FR_T i8
 #include "kernel/scalar/integer.inc"
 #undef FR_T
@@ -47,13 +54,6 @@ typedef struct {
 #undef FR_T
 #define FR_T u64
 #include "kernel/scalar/integer.inc"
-#undef FR_T
-
-#define FR_T f32
-#include "kernel/scalar/float.inc"
-#undef FR_T
-#define FR_T f64
-#include "kernel/scalar/float.inc"
 #undef FR_T
 
 #define FR_T c64

@@ -32,6 +32,7 @@ typedef fr_u64 fr_word_i64, fr_word_u64, fr_word_f64;
 #define FR_EXPONENT_BIAS FR_PICK(127, 1023)
 #define FR_SIGN_BIT ((FR_WORD)1 << (FR_WIDTH - 1))
 #define FR_SMALLEST_NORMAL FR_PICK(0x1p-126f, 0x1p-1022)
+#define FR_LARGEST FR_PICK(0x1.fffffep127f, 0x1.fffffffffffffp1023)
 #define FR_ALL_WHOLE FR_PICK(0x1p23f, 0x1p52) /* from here on floats have no fraction */
 #define FR_ROUNDER (1.5f * FR_ALL_WHOLE)      /* adding it rounds to a whole number, left in the low bits */
 #define FR_NEGLIGIBLE 0x1p-60f                /* beside 1 */
