@@ -2,7 +2,7 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 
 file(GLOB_RECURSE binding_sources CONFIGURE_DEPENDS ext/*.c)
 Python_add_library(frit_python MODULE WITH_SOABI ${binding_sources})
-target_include_directories(frit_python PRIVATE ext ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(frit_python PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(frit_python PRIVATE frit_static)
 # Hiding the library's symbols makes calls to it direct. Its worker threads outlive a dlclose.
 target_link_options(frit_python PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)

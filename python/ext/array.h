@@ -47,9 +47,9 @@ int array_contains(PyObject *self, PyObject *item);
 PyObject *quotient_and_remainder(frit_array *a, frit_array *b);
 
 /* subscript.c */
-PyObject *array_get_item(PyObject *self, PyObject *key);
+PyObject *array_get_item(PyObject *self, PyObject *subscript);
 PyObject *array_get_row(PyObject *self, Py_ssize_t row);
-int array_set_item(PyObject *self, PyObject *key, PyObject *values);
+int array_set_item(PyObject *self, PyObject *subscript, PyObject *values);
 PyObject *array_at(PyObject *self, void *);
 bool add_at_type(PyObject *module);
 

@@ -53,14 +53,14 @@ frit_dtype foreign_dtype(frit_dtype dtype, precision doubles) {
 void array_list_open(array_list *list) {
     list->items = list->first_items;
     list->count = 0;
-    list->capacity = sizeof list->first_items / sizeof *list->first_items;
+    list->capacity = INLINE_ARRAYS;
 }
 
 static bool array_list_grow(array_list *list) {
     if (list->capacity > INT32_MAX / 2) return false;
     frit_array **items = PyMem_New(frit_array *, 2 * (size_t)list->capacity);
     if (!items) return false;
-    memcpy(items, list->items, list->count * sizeof *items);
+    memcpy(items, list->items, list->count * sizeof(frit_array *));
     if (list->items != list->first_items) PyMem_Free(list->items);
     list->items = items;
     list->capacity *= 2;

@@ -31,11 +31,13 @@ precision precision_beside(PyObject *object);
 
 frit_dtype foreign_dtype(frit_dtype dtype, precision doubles);
 
+enum { INLINE_ARRAYS = 16 };
+
 /* A growing list of references. It points into itself, so it must not be moved. */
 typedef struct {
     frit_array **items;
     int32_t count, capacity;
-    frit_array *first_items[16];
+    frit_array *first_items[INLINE_ARRAYS];
 } array_list;
 
 void array_list_open(array_list *list);

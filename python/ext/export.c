@@ -51,7 +51,8 @@ static void release_buffer(PyObject *Py_UNUSED(self), Py_buffer *view) {
 
 static bool share(PyObject *self, Py_buffer *view) {
     shared_memory *memory = PyMem_Malloc(sizeof *memory);
-    frit_array *a = memory ? begin_sharing(self) : (void *)PyErr_NoMemory();
+    if (!memory) PyErr_NoMemory();
+    frit_array *a = memory ? begin_sharing(self) : NULL;
     if (!a) {
         PyMem_Free(memory);
         return false;

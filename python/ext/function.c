@@ -172,8 +172,8 @@ bool add_function_as_method(PyTypeObject *type, const char *name, PyObject *sour
     return set_type_attribute(type, name, new_callable(&renamed, type, keywords));
 }
 
-const char *builtin_doc(PyObject *object) {
-    const function *self = (function *)object;
+const char *builtin_doc(PyObject *source) {
+    const function *self = (function *)source;
     PyObject *text = signature_text(&self->signature);
     if (!text) return NULL;
     Py_SETREF(text,

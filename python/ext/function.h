@@ -31,10 +31,10 @@ bool add_methods(PyTypeObject *type, const definition *table);
 
 /* Makes a function a method as well, whose first parameter is self. `keywords` are further parameters that
  * its body never reads, or NULL. */
-bool add_function_as_method(PyTypeObject *type, const char *name, PyObject *function, const char *keywords);
+bool add_function_as_method(PyTypeObject *type, const char *name, PyObject *source, const char *keywords);
 
 /* The function's signature and docstring, in the form that CPython reads from tp_doc. */
-const char *builtin_doc(PyObject *function);
+const char *builtin_doc(PyObject *source);
 
 /* Takes over `value`, which may be NULL after an exception. */
 bool set_type_attribute(PyTypeObject *type, const char *name, PyObject *value);

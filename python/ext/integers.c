@@ -10,15 +10,15 @@ static bool read_int(const char *op, const char *what, PyObject *object, int64_t
 }
 
 bool to_int(const char *op, const char *what, PyObject *object, int64_t *value) {
-    int overflow;
+    int overflow = 0;
     if (!read_int(op, what, object, value, &overflow)) return false;
     if (overflow) raise_error(ScalarOverflowError, op, "%s does not fit 64 bits", what);
     return !overflow;
 }
 
 bool to_int32(const char *op, const char *what, PyObject *object, int32_t *clamped) {
-    int overflow;
-    int64_t value;
+    int overflow = 0;
+    int64_t value = 0;
     if (!read_int(op, what, object, &value, &overflow)) return false;
     if (overflow) value = overflow * INT64_MAX;
     *clamped = (int32_t)Py_MAX(-INT32_MAX, Py_MIN(value, INT32_MAX));

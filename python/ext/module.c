@@ -7,13 +7,13 @@ static void acquire_gil(void *thread) { PyEval_RestoreThread(thread); }
 static bool populate(PyObject *module) {
     static const definition *const tables[] = {
         creation_functions,  dtype_functions,   elementwise_functions, index_functions,
-        reduction_functions, runtime_functions, shape_functions,
+        reduction_functions, runtime_functions, shape_functions,       NULL,
     };
     if (!ready_function_types() || !add_errors(module)) return false;
     if (!add_array_type(module) || !add_shape_type(module) || !add_at_type(module)) return false;
     if (!add_simple_elementwise_functions(module) || !add_evaluation(module)) return false;
-    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
-        if (!add_functions(module, tables[i])) return false;
+    for (const definition *const *table = tables; *table; table++)
+        if (!add_functions(module, *table)) return false;
     return add_array_methods(module) &&
            PyModule_AddStringConstant(module, "__version__", frit_version()) == 0;
 }

@@ -69,9 +69,9 @@ static PyObject *indexed(PyObject *self, const int64_t *key, int32_t length) {
     return wrap("index", result);
 }
 
-PyObject *array_get_item(PyObject *self, PyObject *object) {
+PyObject *array_get_item(PyObject *self, PyObject *subscript) {
     parsed_key key;
-    PyObject *result = parse_key("index", object, &key) ? indexed(self, key.words, key.length) : NULL;
+    PyObject *result = parse_key("index", subscript, &key) ? indexed(self, key.words, key.length) : NULL;
     array_list_close(&key.picks);
     return result;
 }
@@ -94,14 +94,15 @@ static frit_array *updated(const char *op, update_function *update, PyObject *se
     return checked(op, result);
 }
 
-int array_set_item(PyObject *self, PyObject *object, PyObject *values) {
+int array_set_item(PyObject *self, PyObject *subscript, PyObject *values) {
     const char *op = "index_set";
     if (!values) {
         raise_error(PyExc_TypeError, "del", "elements cannot be deleted from an array");
         return -1;
     }
     parsed_key key;
-    frit_array *result = parse_key(op, object, &key) ? updated(op, frit_index_set, self, &key, values) : NULL;
+    frit_array *result =
+        parse_key(op, subscript, &key) ? updated(op, frit_index_set, self, &key, values) : NULL;
     /* An index inside an array must fail now, or the handle would be left with a value that cannot be had. */
     if (result && key.picks.count && !succeeded(frit_eval(&result, 1))) {
         frit_release(result);

@@ -1,6 +1,6 @@
 /* Making and converting arrays. */
-#include "dtype.h"
-#include "function.h"
+#include "../dtype.h"
+#include "../function.h"
 
 #define LIKE(arg) frit_shape((arg).array), frit_ndim((arg).array)
 

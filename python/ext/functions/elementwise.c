@@ -1,5 +1,5 @@
 /* Operations on each element. Those that take just one or two arrays come from the library's own table. */
-#include "function.h"
+#include "../function.h"
 
 bool add_simple_elementwise_functions(PyObject *module) {
     const fr_function *f;

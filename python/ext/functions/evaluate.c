@@ -1,5 +1,5 @@
 /* eval and explain, which take trees of arrays. */
-#include "function.h"
+#include "../function.h"
 
 typedef struct {
     array_list pending;   /* the arrays that are not evaluated yet */

@@ -1,5 +1,5 @@
 /* Gathering and scattering along an axis. An axis of None, which reads as 0, means the flattened array. */
-#include "function.h"
+#include "../function.h"
 
 typedef frit_array *gather_function(frit_scope *, frit_array *, frit_array *, int32_t);
 

@@ -1,5 +1,5 @@
 /* Reductions. */
-#include "function.h"
+#include "../function.h"
 
 #define REDUCTION "a: array, /, axis: axes = None, keepdims: bool = False, "
 #define PLAIN REDUCTION "*, " STREAM

@@ -1,5 +1,5 @@
 /* Process-wide settings and counters. */
-#include "function.h"
+#include "../function.h"
 
 static PyObject *get_isa(const argument *Py_UNUSED(arg)) { return PyUnicode_FromString(frit_get_isa()); }
 static PyObject *get_threads(const argument *Py_UNUSED(arg)) { return PyLong_FromLong(frit_get_threads()); }

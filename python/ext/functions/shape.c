@@ -1,5 +1,5 @@
 /* Views and joining. */
-#include "function.h"
+#include "../function.h"
 
 static frit_array *reshape(const argument *arg) {
     frit_array *result = frit_reshape(NULL, arg[0].array, SHAPE_OF(arg[1]));
