@@ -6,7 +6,8 @@
 #include "frit/dtype.h"
 
 /* Weak scalars. As an operand, one takes the other operands' dtype within its kind and is converted straight
- * to it; an integer that does not fit an integer result is an error. Alone it has its kind's default dtype. */
+ * to it; an integer that does not fit an integer result is an error. Alone it has its kind's default dtype.
+ */
 FRIT_API frit_array *frit_bool(frit_scope *s, bool value);
 FRIT_API frit_array *frit_int(frit_scope *s, int64_t value);
 FRIT_API frit_array *frit_uint(frit_scope *s, uint64_t value);

@@ -37,7 +37,8 @@ enum {
 FRIT_API frit_array *frit_index(frit_scope *s, frit_array *a, const int64_t *key, int32_t length);
 
 /* `a` with `values`, broadcast and cast to its dtype, written to or added at a[key]. Of repeated indices the
- * last write wins and every addition counts. If nothing else holds `a` by evaluation, its memory is reused. */
+ * last write wins and every addition counts. If nothing else holds `a` by evaluation, its memory is reused.
+ */
 FRIT_API frit_array *frit_index_set(frit_scope *s, frit_array *a, const int64_t *key, int32_t length,
                                     frit_array *values);
 FRIT_API frit_array *frit_index_add(frit_scope *s, frit_array *a, const int64_t *key, int32_t length,

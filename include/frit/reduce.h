@@ -24,11 +24,15 @@ FRIT_API frit_array *frit_std(frit_scope *s, frit_array *a, const int32_t *axes,
                               double correction);
 
 /* NaN propagates. An empty axis is an error. */
-FRIT_API frit_array *frit_min(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count, bool keepdims);
-FRIT_API frit_array *frit_max(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count, bool keepdims);
+FRIT_API frit_array *frit_min(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count,
+                              bool keepdims);
+FRIT_API frit_array *frit_max(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count,
+                              bool keepdims);
 
-FRIT_API frit_array *frit_all(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count, bool keepdims);
-FRIT_API frit_array *frit_any(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count, bool keepdims);
+FRIT_API frit_array *frit_all(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count,
+                              bool keepdims);
+FRIT_API frit_array *frit_any(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count,
+                              bool keepdims);
 
 /* The int64 position of the first extreme, or of the first NaN; over several axes, in row-major order. */
 FRIT_API frit_array *frit_argmin(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count,

@@ -1,0 +1,38 @@
+#include "base/machine.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include "base/arithmetic.h"
+#include "base/cgroup.h"
+
+const char *const fr_isa_names[FR_ISA_COUNT] = {"baseline", "avx2", "avx512"};
+
+fr_isa fr_best_isa(void) {
+#ifdef __x86_64__
+    __builtin_cpu_init();
+    /* Every CPU with these three has F16C too, which older compilers cannot ask about. */
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2"))
+        return FR_ISA_BASELINE;
+    bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                  __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+    return avx512 ? FR_ISA_AVX512 : FR_ISA_AVX2;
+#else
+    return FR_ISA_BASELINE;
+#endif
+}
+
+static fr_cgroup_limits own_limits(void) {
+    return fr_read_cgroup_limits("/proc/self/cgroup", "/sys/fs/cgroup");
+}
+
+int fr_usable_cpus(void) {
+    cpu_set_t allowed;
+    int64_t cpus = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                                       : sysconf(_SC_NPROCESSORS_ONLN);
+    return (int)fr_max(1, fr_min(cpus, own_limits().cpus));
+}
+
+int64_t fr_usable_memory(void) {
+    return fr_min((int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), own_limits().memory);
+}

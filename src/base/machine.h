@@ -1,0 +1,19 @@
+/* What the hardware and the operating system allow this process. */
+#ifndef FR_BASE_MACHINE_H
+#define FR_BASE_MACHINE_H
+
+#include <stdint.h>
+
+typedef enum { FR_ISA_BASELINE, FR_ISA_AVX2, FR_ISA_AVX512, FR_ISA_COUNT } fr_isa;
+
+extern const char *const fr_isa_names[FR_ISA_COUNT];
+
+fr_isa fr_best_isa(void);
+
+/* The lesser of the affinity mask and the cgroup's quota, rounded up. */
+int fr_usable_cpus(void);
+
+/* The lesser of physical memory and the cgroup's limit, in bytes. */
+int64_t fr_usable_memory(void);
+
+#endif

@@ -1,0 +1,47 @@
+/* Reference-counted storage for elements, and the bounded cache that large freed buffers go to. */
+#ifndef FR_CORE_BUFFER_H
+#define FR_CORE_BUFFER_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct fr_device fr_device;
+typedef struct fr_buffer fr_buffer;
+
+typedef struct {
+    fr_buffer *newer, *older;
+} fr_buffer_link;
+
+struct fr_buffer {
+    _Atomic int64_t references;
+    _Atomic int32_t writers; /* outsiders who may write it; such memory is never donated */
+    const fr_device *device;
+    char *data;
+    size_t bytes;
+    size_t capacity;         /* of a large buffer, by size class; 0 for a small one */
+    fr_buffer_link links[2]; /* in the cache: among all, and within the size class */
+};
+
+/* Uninitialised, with one reference. NULL if memory is short even with the cache emptied. */
+fr_buffer *fr_buffer_new(const fr_device *device, size_t bytes);
+void fr_buffer_release(fr_buffer *buffer);
+
+static inline fr_buffer *fr_buffer_retain(fr_buffer *buffer) {
+    atomic_fetch_add_explicit(&buffer->references, 1, memory_order_relaxed);
+    return buffer;
+}
+
+/* Drops one of a count's references and says whether it was the last. A sole holder races with nobody, which
+ * saves the locked instruction. */
+static inline bool fr_drop_reference(_Atomic int64_t *references) {
+    return atomic_load_explicit(references, memory_order_acquire) == 1 ||
+           atomic_fetch_sub_explicit(references, 1, memory_order_acq_rel) == 1;
+}
+
+/* Bracket a fork, inside the evaluation lock. */
+void fr_buffer_cache_lock(void);
+void fr_buffer_cache_unlock(void);
+
+#endif

@@ -1,0 +1,86 @@
+/* An array is a node of the graph: a primitive and its inputs until it is ready, then strided elements. */
+#ifndef FR_CORE_NODE_H
+#define FR_CORE_NODE_H
+
+#include <stdalign.h>
+
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "core/buffer.h"
+#include "core/dtype.h"
+#include "core/number.h"
+#include "core/primitive.h"
+#include "frit/scope.h"
+
+struct frit_array {
+    _Atomic int64_t references;
+    uint8_t op, ndim;
+    int8_t dtype;
+    bool weak; /* a scalar whose exact value is in `params` */
+    int64_t size;
+    int64_t *shape;
+    const fr_device *device;
+
+    /* Reductions, gathers and scatters: the axes. Concatenation and unfolding: the one axis. */
+    fr_mask axes;
+    /* Transposes: the source of each axis. Slices and their updates: the starts, then the steps. Unfolding:
+     * the step. Errors: the status, then the text. */
+    int64_t *params;
+
+    /* Estimates by which recording bounds a pending graph; fixed before another thread can see the node. */
+    int32_t depth;
+    bool inflated; /* broadcasting has made it larger than what it is computed from */
+    int64_t pinned_bytes;
+
+    /* Guarded by the evaluation lock. */
+    bool reached; /* an evaluation has computed it without storing it */
+    int32_t mark;
+    int32_t input_count;
+    frit_array **inputs;
+
+    /* The rest is fixed from the moment that `ready` is set. */
+    atomic_bool ready;
+    int64_t *strides; /* in elements */
+    char *data;
+    union {
+        fr_buffer *buffer;     /* NULL if `data` points to `element` */
+        frit_array *next_dead; /* while it is being freed */
+    };
+    alignas(FR_MAX_ITEM_BYTES) char element[FR_MAX_ITEM_BYTES];
+};
+
+static inline bool fr_is_ready(const frit_array *a) {
+    return atomic_load_explicit(&a->ready, memory_order_acquire);
+}
+static inline bool fr_failed(const frit_array *a) { return !a || a->op == FR_OP_ERROR; }
+static inline int64_t fr_bytes(const frit_array *a) { return a->size * fr_item_bytes(a->dtype); }
+
+static inline frit_array *fr_retain(frit_array *a) {
+    atomic_fetch_add_explicit(&a->references, 1, memory_order_relaxed);
+    return a;
+}
+
+/* These give a node with one reference, or an error array. The shape must have passed fr_shape_fits. */
+frit_array *fr_node_new(fr_op op, frit_dtype dtype, const int64_t *shape, int ndim, int input_count,
+                        int param_count);
+frit_array *fr_error_new(frit_status status, const char *message);
+frit_array *fr_out_of_memory(void);
+
+/* Whether the extents that are not zero, times the largest item, stay clear of overflow. */
+bool fr_shape_fits(const int64_t *shape, int ndim);
+
+/* Gives a node uninitialised row-major storage. False if memory is short. */
+bool fr_node_allocate(frit_array *a);
+
+/* Points `view` into the storage of `base`, `offset` elements on. */
+void fr_node_share(frit_array *view, const frit_array *base, int64_t offset);
+
+/* Publishes a node's elements and lets go of its inputs. */
+void fr_node_finish(frit_array *a);
+
+fr_number fr_weak_value(const frit_array *a);
+
+/* Sets this thread's message from an error array or NULL, and returns its status. */
+frit_status fr_report_error(const char *name, const frit_array *error);
+
+#endif

@@ -1,0 +1,173 @@
+#include "cpu/blocks.h"
+
+#include "base/memory.h"
+
+enum {
+    /* Bytes of the widest value in a block. A few of them have to share the first-level cache. */
+    TILE_BYTES = 4096,
+    STAGED_TILE_BYTES = 8192,    /* most values of a kernel that reduces are smaller than its block */
+    STRAIGHT_TILE_BYTES = 65536, /* where nothing passes through a register */
+    /* Elements. */
+    SHORT_INNER = 64,
+    LEAST_RUN = 32,
+    CROSSWISE_RUN = 256, /* where vectors run across memory and not along it */
+    TRANSPOSED_RUN = 64,
+    SWEPT_ROWS = 8, /* combined in registers before they touch the running totals */
+};
+
+/* Rough times, in units of one element of one cheap vector operation. */
+enum { ROW_COST = 32, FOLD_COST = 100, NEAR_MOVE_COST = 4, FAR_MOVE_COST = 8 };
+
+typedef struct {
+    const fr_launch *launch;
+    int64_t widest;
+    int operations, reductions;
+    fr_mask reduced;
+} summary;
+
+static summary summarise(const fr_launch *launch) {
+    summary kernel = {launch, 1, 0, 0, 0};
+    for (int32_t i = 0; i < launch->kernel->instruction_count; i++) {
+        const fr_instruction *instruction = &launch->kernel->instructions[i];
+        bool reduces = fr_is_reduction(instruction->op);
+        kernel.reductions += reduces;
+        kernel.reduced |= fr_launch_dims(launch, instruction->dims);
+        if (instruction->op == FR_STORE || reduces) continue;
+        kernel.operations += instruction->op != FR_LOAD;
+        kernel.widest = fr_max(kernel.widest, fr_item_bytes(instruction->dtype));
+    }
+    return kernel;
+}
+
+static double cost_of_running_along(const summary *kernel, int dim) {
+    const fr_launch *launch = kernel->launch;
+    double volume = fr_launch_volume(launch, ~(fr_mask)0), extent = (double)launch->extents[dim];
+    double run = (double)fr_min(launch->extents[dim], CROSSWISE_RUN);
+    double cost = volume * (kernel->operations + kernel->reductions) * ROW_COST / run;
+    if (fr_has(kernel->reduced, dim)) cost += volume * FOLD_COST / (extent < 1024 ? extent : 1024);
+    for (int32_t i = 0; i < launch->kernel->operand_count; i++) {
+        const int64_t *strides = launch->operands[i].strides;
+        if (strides[dim] == 0 || strides[dim] == 1) continue;
+        cost += fr_launch_volume(launch, fr_varying_dims(strides, launch->dim_count)) *
+                (fr_magnitude(strides[dim]) <= SHORT_INNER ? NEAR_MOVE_COST : FAR_MOVE_COST);
+    }
+    return cost;
+}
+
+/* Without a reduction, short inner dimensions are simply laid end to end. With one, it may pay to turn the
+ * operands and run along a long dimension. */
+static int choose_vector_dim(const summary *kernel) {
+    int best = kernel->launch->dim_count - 1;
+    if (!kernel->reductions || kernel->launch->extents[best] >= SHORT_INNER) return best;
+    double least = cost_of_running_along(kernel, best);
+    for (int d = best - 1; d >= 0; d--) {
+        double cost = cost_of_running_along(kernel, d);
+        if (cost < least) best = d, least = cost;
+    }
+    return best;
+}
+
+/* Makes a block long enough, along each operand's own fastest dimension, to use up the lines it touches. */
+static bool cover_cache_lines(const fr_launch *launch, fr_blocks *blocks) {
+    int vector = blocks->dim_count - 1;
+    bool transposed = false;
+    for (int32_t i = 0; i < launch->kernel->instruction_count; i++) {
+        const fr_instruction *instruction = &launch->kernel->instructions[i];
+        if (instruction->op != FR_LOAD && instruction->op != FR_STORE) continue;
+        const int64_t *strides = launch->operands[instruction->operand].strides;
+        int64_t along = fr_magnitude(strides[blocks->from[vector]]),
+                line = FR_CACHE_LINE / fr_item_bytes(instruction->dtype);
+        for (int d = 0; d < vector && along >= line; d++) {
+            int64_t stride = fr_magnitude(strides[blocks->from[d]]);
+            if (stride == 0 || stride >= line) continue;
+            blocks->block[d] = fr_max(blocks->block[d], fr_min(blocks->extent[d], 2 * line / stride));
+            transposed = true;
+        }
+    }
+    return transposed;
+}
+
+static int64_t block_volume(const fr_blocks *blocks) {
+    int64_t volume = 1;
+    for (int d = 0; d < blocks->dim_count; d++) volume *= blocks->block[d];
+    return volume;
+}
+
+/* Lengthens a block along `d` as far as the budget allows, or to `least`, in pieces of even length. */
+static void lengthen(fr_blocks *blocks, int d, int64_t budget, int64_t least) {
+    int64_t length = fr_max(least, budget / (block_volume(blocks) / blocks->block[d])),
+            extent = blocks->extent[d];
+    if (length <= blocks->block[d]) return;
+    if (extent <= length + length / 4) {
+        blocks->block[d] = extent;
+        return;
+    }
+    length = fr_ceil_div(extent, fr_ceil_div(extent, length));
+    blocks->block[d] = length >= LEAST_RUN ? fr_round_up(length, length >= 8 * LEAST_RUN ? 64 : 16) : length;
+}
+
+static bool is_straight(const summary *kernel, int vector) {
+    const fr_launch *launch = kernel->launch;
+    for (int32_t i = 0; i < launch->kernel->operand_count; i++)
+        if ((uint64_t)launch->operands[i].strides[vector] > 1) return false;
+    return kernel->operations == 0 && launch->extents[vector] >= SHORT_INNER;
+}
+
+static void choose_block(const summary *kernel, fr_blocks *blocks, fr_mask swept) {
+    const fr_launch *launch = kernel->launch;
+    int vector = blocks->dim_count - 1;
+    int64_t bytes = is_straight(kernel, blocks->from[vector]) ? STRAIGHT_TILE_BYTES
+                    : kernel->reductions                      ? STAGED_TILE_BYTES
+                                                              : TILE_BYTES;
+    int64_t budget = bytes / kernel->widest;
+    if (launch->kernel->scatters) { /* blocks must follow row-major order */
+        for (int d = vector; d >= 0 && (d == vector || blocks->block[d + 1] == blocks->extent[d + 1]); d--)
+            lengthen(blocks, d, budget, 1);
+        return;
+    }
+
+    if (blocks->from[vector] != vector)
+        lengthen(blocks, vector, 0,
+                 fr_min(CROSSWISE_RUN, fr_max(LEAST_RUN, 2 * budget / block_volume(blocks))));
+    else if (cover_cache_lines(launch, blocks))
+        lengthen(blocks, vector, 0, TRANSPOSED_RUN);
+    else if (swept && !fr_has(swept, vector))
+        lengthen(blocks, vector, budget / SWEPT_ROWS, LEAST_RUN);
+    else
+        lengthen(blocks, vector, budget, LEAST_RUN);
+
+    for (int d = vector - 1; d >= 0; d--)
+        if (fr_has(swept, d) && !fr_has(swept, vector)) lengthen(blocks, d, budget, 1);
+    for (int d = vector - 1; d >= 0; d--) lengthen(blocks, d, budget, 1);
+    lengthen(blocks, vector, budget, 1);
+}
+
+fr_mask fr_block_dims(const fr_launch *launch, const fr_blocks *blocks, fr_mask kernel_dims) {
+    fr_mask launch_dims = fr_launch_dims(launch, kernel_dims), dims = 0;
+    for (int d = 0; d < blocks->dim_count; d++) dims |= (fr_mask)fr_has(launch_dims, blocks->from[d]) << d;
+    return dims;
+}
+
+void fr_cut_into_blocks(const fr_launch *launch, fr_blocks *blocks) {
+    summary kernel = summarise(launch);
+    int count = blocks->dim_count = launch->dim_count, vector = choose_vector_dim(&kernel);
+    for (int d = 0; d < count; d++) blocks->from[d] = (int8_t)(d == count - 1 ? vector : d + (d >= vector));
+    fr_mask whole = fr_block_dims(launch, blocks, launch->kernel->whole);
+    fr_mask swept = fr_block_dims(launch, blocks, launch->kernel->swept) & ~whole;
+    for (int d = 0; d < count; d++) {
+        blocks->extent[d] = launch->extents[blocks->from[d]];
+        blocks->block[d] = fr_has(whole, d) ? blocks->extent[d] : 1;
+    }
+    choose_block(&kernel, blocks, swept);
+
+    blocks->active = blocks->ragged = blocks->kept = blocks->swept = 0;
+    blocks->kept_blocks = blocks->swept_blocks = 1;
+    for (int d = 0; d < count; d++) {
+        blocks->block[d] = fr_min(blocks->block[d], blocks->extent[d]);
+        blocks->pieces[d] = fr_ceil_div(blocks->extent[d], blocks->block[d]);
+        if (blocks->block[d] > 1) blocks->active |= fr_bit(d);
+        if (blocks->pieces[d] * blocks->block[d] != blocks->extent[d]) blocks->ragged |= fr_bit(d);
+        if (blocks->pieces[d] > 1) *(fr_has(swept, d) ? &blocks->swept : &blocks->kept) |= fr_bit(d);
+        *(fr_has(swept, d) ? &blocks->swept_blocks : &blocks->kept_blocks) *= blocks->pieces[d];
+    }
+}

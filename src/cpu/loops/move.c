@@ -1,0 +1,191 @@
+#include "cpu/loops/move.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+#include "base/arithmetic.h"
+#include "cpu/loops/map.h"
+
+enum { LINE = 64, SHORT_ROW = 8, LIBRARY_COPY = 256 };
+
+/* One side of a copy. `size`, the bytes of an element, is a constant wherever these functions are inlined. */
+typedef struct {
+    char *at;
+    int64_t step, pitch;
+} side;
+
+FR_INLINE side turned(side s) { return (side){s.at, s.pitch, s.step}; }
+FR_INLINE side moved(side s, int64_t row, int64_t i) {
+    return (side){s.at + row * s.pitch + i * s.step, s.step, s.pitch};
+}
+
+FR_INLINE void copy_row(char *restrict to, int64_t to_step, const char *restrict from, int64_t from_step,
+                        int64_t n, int64_t size) {
+    FR_MAP_VECTORISE_UNROLLED
+    for (int64_t i = 0; i < n; i++) memcpy(to + i * to_step, from + i * from_step, (size_t)size);
+}
+
+FR_INLINE void copy_rows(side to, int64_t to_step, side from, int64_t from_step, int64_t n, int64_t rows,
+                         int64_t size) {
+    for (int64_t r = 0; r < rows; r++)
+        copy_row(to.at + r * to.pitch, to_step, from.at + r * from.pitch, from_step, n, size);
+}
+
+#ifdef __x86_64__
+FR_INLINE __m128i interleave(__m128i a, __m128i b, bool high, int64_t size) {
+    if (size == 1) return high ? _mm_unpackhi_epi8(a, b) : _mm_unpacklo_epi8(a, b);
+    if (size == 2) return high ? _mm_unpackhi_epi16(a, b) : _mm_unpacklo_epi16(a, b);
+    if (size == 4) return high ? _mm_unpackhi_epi32(a, b) : _mm_unpacklo_epi32(a, b);
+    return high ? _mm_unpackhi_epi64(a, b) : _mm_unpacklo_epi64(a, b);
+}
+
+/* A square of 16 bytes a side. Riffling its two halves together log2(side) times transposes it. */
+FR_INLINE void transpose_square(side to, side from, int64_t size) {
+    const int64_t count = 16 / size;
+    __m128i lines[16], next[16];
+    FR_UNROLL
+    for (int64_t i = 0; i < count; i++)
+        lines[i] = _mm_loadu_si128((const __m128i *)(from.at + i * from.step));
+    FR_UNROLL
+    for (int round = 0; round < __builtin_ctzll((uint64_t)count); round++) {
+        FR_UNROLL
+        for (int64_t i = 0; i < count; i++)
+            next[i] = interleave(lines[i / 2], lines[(i + count) / 2], i % 2, size);
+        FR_UNROLL
+        for (int64_t i = 0; i < count; i++) lines[i] = next[i];
+    }
+    FR_UNROLL
+    for (int64_t i = 0; i < count; i++) _mm_storeu_si128((__m128i *)(to.at + i * to.pitch), lines[i]);
+}
+
+FR_INLINE void stream_line(char *to, const char *from) {
+#ifdef __AVX2__
+    for (int i = 0; i < LINE; i += 32)
+        _mm256_stream_si256((__m256i *)(to + i), _mm256_loadu_si256((const __m256i *)(from + i)));
+#else
+    for (int i = 0; i < LINE; i += 16)
+        _mm_stream_si128((__m128i *)(to + i), _mm_loadu_si128((const __m128i *)(from + i)));
+#endif
+}
+#else
+FR_INLINE void transpose_square(side to, side from, int64_t size) {
+    copy_rows(to, size, from, from.step, 16 / size, 16 / size, size);
+}
+
+FR_INLINE void stream_line(char *to, const char *from) { memcpy(to, from, LINE); }
+#endif
+
+/* `to` is dense along its rows and `from` across them. Each line of the source is used up before the next are
+ * touched, since lines a power of two apart compete for one cache set. */
+FR_INLINE void transpose(side to, side from, int64_t n, int64_t rows, int64_t size) {
+    const int64_t count = 16 / size;
+    int64_t whole_n = n / count * count, whole_rows = rows / count * count;
+    for (int64_t i = 0; i < whole_n; i += count)
+        for (int64_t r = 0; r < whole_rows; r += count)
+            transpose_square(moved(to, r, i), moved(from, r, i), size);
+    copy_rows(turned(moved(to, 0, whole_n)), to.pitch, turned(moved(from, 0, whole_n)), size, rows,
+              n - whole_n, size);
+    copy_rows(moved(to, whole_rows, 0), size, moved(from, whole_rows, 0), from.step, whole_n,
+              rows - whole_rows, size);
+}
+
+FR_INLINE void copy(const fr_span *span, int64_t size) {
+    side to = {span->data[0], span->step[0], span->pitch[0]},
+         from = {span->data[1], span->step[1], span->pitch[1]};
+    int64_t n = span->n, rows = span->rows;
+    if (n < SHORT_ROW && n < rows) {
+        to = turned(to), from = turned(from);
+        n = span->rows, rows = span->n;
+    }
+    bool square = n * size >= 16 && rows * size >= 16 && size < 16;
+    if (to.step != size && square && to.pitch == size && from.step == size) {
+        to = turned(to), from = turned(from);
+        int64_t length = n;
+        n = rows, rows = length;
+    }
+
+    if (to.step != size)
+        copy_rows(to, to.step, from, from.step, n, rows, size);
+    else if (from.step == size && n * size >= LIBRARY_COPY)
+        for (int64_t r = 0; r < rows; r++)
+            memcpy(to.at + r * to.pitch, from.at + r * from.pitch, (size_t)(n * size));
+    else if (from.step == size)
+        copy_rows(to, size, from, size, n, rows, size);
+    else if (from.step == 0)
+        copy_rows(to, size, from, 0, n, rows, size);
+    else if (from.step == -size)
+        copy_rows(to, size, from, -size, n, rows, size);
+    else if (square && from.pitch == size)
+        transpose(to, from, n, rows, size);
+    else if (from.step == 2 * size)
+        copy_rows(to, size, from, 2 * size, n, rows, size);
+    else if (from.step == 3 * size)
+        copy_rows(to, size, from, 3 * size, n, rows, size);
+    else if (from.step == 4 * size)
+        copy_rows(to, size, from, 4 * size, n, rows, size);
+    else
+        copy_rows(to, size, from, from.step, n, rows, size);
+}
+
+static void stream(const fr_span *span) {
+    int64_t bytes = span->n * span->step[0];
+    for (int64_t r = 0; r < span->rows; r++) {
+        char *to = span->data[0] + r * span->pitch[0];
+        const char *from = span->data[1] + r * span->pitch[1];
+        int64_t done = fr_min(bytes, (int64_t)(-(uintptr_t)to % LINE));
+        if (done) memcpy(to, from, (size_t)done);
+        for (; done + LINE <= bytes; done += LINE) stream_line(to + done, from + done);
+        if (done < bytes) memcpy(to + done, from + done, (size_t)(bytes - done));
+    }
+}
+
+FR_INLINE side side_of(const fr_span *span, int operand) {
+    return (side){span->data[operand], span->step[operand], span->pitch[operand]};
+}
+
+/* The offsets move the source of a gather, and the destination of a scatter. */
+FR_INLINE void copy_picked(const fr_span *span, bool gathers, int64_t size) {
+    side to = side_of(span, 0), offsets = side_of(span, 1), from = side_of(span, 2);
+    int64_t n = span->n, rows = span->rows, to_scale = gathers ? 0 : size, from_scale = gathers ? size : 0;
+    bool whole_rows = offsets.step == 0 && to.step == size && from.step == size;
+    if (gathers && n < SHORT_ROW && n < rows) {
+        to = turned(to), offsets = turned(offsets), from = turned(from);
+        n = span->rows, rows = span->n, whole_rows = false;
+    }
+    for (int64_t r = 0; r < rows; r++) {
+        char *to_row = moved(to, r, 0).at, *offset_row = moved(offsets, r, 0).at,
+             *from_row = moved(from, r, 0).at;
+        if (whole_rows) {
+            int64_t offset = *(const int64_t *)offset_row;
+            memcpy(to_row + offset * to_scale, from_row + offset * from_scale, (size_t)(n * size));
+            continue;
+        }
+        for (int64_t i = 0; i < n; i++) {
+            int64_t offset = *(const int64_t *)(offset_row + i * offsets.step);
+            memcpy(to_row + i * to.step + offset * to_scale, from_row + i * from.step + offset * from_scale,
+                   (size_t)size);
+        }
+    }
+}
+
+#define COPY(size)                                                                                           \
+    static void copy_##size(const fr_span *span) { copy(span, size); }
+#define GATHER(size)                                                                                         \
+    static void gather_##size(const fr_span *span) { copy_picked(span, true, size); }
+#define SCATTER(size)                                                                                        \
+    static void scatter_##size(const fr_span *span) { copy_picked(span, false, size); }
+#define DEFINE(size) COPY(size) GATHER(size) SCATTER(size)
+#define ROW(size)                                                                                            \
+    { copy_##size, stream, gather_##size, scatter_##size }
+
+DEFINE(1)
+DEFINE(2)
+DEFINE(4)
+DEFINE(8)
+DEFINE(16)
+
+fr_move_loops FR_FOR_ISA(fr_move_loops)(int64_t item_bytes) {
+    static const fr_move_loops by_size[] = {ROW(1), ROW(2), ROW(4), ROW(8), ROW(16)};
+    return by_size[fr_ceil_log2(item_bytes)];
+}

@@ -1,0 +1,90 @@
+/* Tiles, and calls of loops over them. */
+#include <string.h>
+
+#include "cpu/lowering.h"
+
+int32_t fr_add_slot(fr_lowering *l, fr_slot slot) {
+    FR_GROW(l->arena, l->program->slots, l->program->slot_count);
+    l->program->slots[l->program->slot_count] = slot;
+    return l->program->slot_count++;
+}
+
+fr_phase fr_phase_of(const fr_lowering *l, fr_mask dims) {
+    if (dims & l->blocks->swept) return FR_PHASE_SWEEP;
+    return dims & l->blocks->kept || !l->blocks->kept ? FR_PHASE_KEPT : FR_PHASE_ONCE;
+}
+
+int fr_inner_dim(const fr_lowering *l, fr_mask dims) {
+    dims &= l->blocks->active;
+    return dims ? 31 - __builtin_clz(dims) : -1;
+}
+
+bool fr_is_dense_along(const fr_lowering *l, const fr_tile *tile, fr_mask dims) {
+    int inner = fr_inner_dim(l, dims);
+    return inner < 0 || tile->strides[inner] == fr_item_bytes(tile->dtype);
+}
+
+fr_tile *fr_new_tile(fr_lowering *l, fr_slot_kind kind, frit_dtype dtype, fr_mask dims, fr_phase phase) {
+    fr_tile *tile = FR_NEW(l->arena, fr_tile, 1);
+    *tile = (fr_tile){0, dtype, phase, dims, FR_NEW(l->arena, int64_t, l->blocks->dim_count), NULL};
+    int64_t bytes = fr_item_bytes(dtype);
+    for (int d = l->blocks->dim_count - 1; d >= 0; d--) {
+        if (!fr_has(dims, d)) continue;
+        tile->strides[d] = bytes;
+        bytes *= l->blocks->block[d];
+    }
+    tile->slot = fr_add_slot(l, (fr_slot){kind, .bytes = bytes});
+    return tile;
+}
+
+static bool continues(const fr_level *level, fr_tile *const *tiles, int count, int dim) {
+    for (int t = 0; t < count; t++)
+        if (tiles[t]->strides[dim] != level->strides[t] * level->scale) return false;
+    return level->dim == FR_NO_DIM;
+}
+
+int fr_find_levels(const fr_lowering *l, fr_tile *const *tiles, int count, fr_mask dims, fr_level *levels) {
+    int found = 0;
+    for (int d = l->blocks->dim_count - 1; d >= 0; d--) {
+        if (!fr_has(dims & l->blocks->active, d)) continue;
+        if (!found || !continues(&levels[found - 1], tiles, count, d)) {
+            levels[found] = (fr_level){FR_NO_DIM, 1, {0}};
+            for (int t = 0; t < count; t++) levels[found].strides[t] = tiles[t]->strides[d];
+            found++;
+        }
+        if (fr_has(l->blocks->ragged, d))
+            levels[found - 1].dim = d;
+        else
+            levels[found - 1].scale *= l->blocks->block[d];
+    }
+    while (found < 2) levels[found++] = (fr_level){FR_NO_DIM, 1, {0}};
+    return found;
+}
+
+fr_call *fr_add_call(fr_lowering *l, fr_phase phase, fr_loop *loop, fr_tile *const *tiles, int count,
+                     const fr_level *levels, int level_count) {
+    fr_program *program = l->program;
+    FR_GROW(l->arena, program->calls[phase], program->call_counts[phase]);
+    fr_call *call = &program->calls[phase][program->call_counts[phase]++];
+    *call = (fr_call){loop, .pick = -1, .level_count = level_count,
+                      .levels = FR_NEW(l->arena, fr_level, level_count)};
+    memcpy(call->levels, levels, (size_t)level_count * sizeof *levels);
+    for (int t = 0; t < FR_SPAN_OPERANDS; t++) call->slots[t] = tiles[t < count ? t : 0]->slot;
+    return call;
+}
+
+fr_call *fr_call_over(fr_lowering *l, fr_phase phase, fr_loop *loop, fr_tile *const *tiles, int count,
+                      fr_mask dims) {
+    fr_level levels[FR_MAX_DIMS];
+    return fr_add_call(l, phase, loop, tiles, count, levels, fr_find_levels(l, tiles, count, dims, levels));
+}
+
+fr_tile *fr_spread(fr_lowering *l, fr_tile *tile, fr_mask dims) {
+    dims = tile->dims | (dims & l->blocks->active);
+    if (tile->spread && tile->spread->dims == dims) return tile->spread;
+    /* It keeps the source's phase: the copies along a dimension are the same in every block. */
+    tile->spread = fr_new_tile(l, FR_SLOT_REGISTER, tile->dtype, dims, tile->phase);
+    fr_tile *tiles[] = {tile->spread, tile};
+    fr_call_over(l, tile->phase, l->loops->move(fr_item_bytes(tile->dtype)).copy, tiles, 2, dims);
+    return tile->spread;
+}

@@ -1,0 +1,82 @@
+/* Arrays as text. */
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "ops/ops.h"
+#include "plan/evaluate.h"
+
+enum {
+    EDGE = 3,   /* entries shown at each end of a long axis */
+    INDENT = 7, /* "array([" */
+    /* Many short axes can still multiply to an endless text. Past this many entries, fewer are shown. */
+    MOST_ENTRIES = 1 << 16,
+};
+
+typedef struct {
+    fr_text text;
+    const frit_array *a;
+    int64_t head[FRIT_MAX_RANK], tail[FRIT_MAX_RANK];
+} printer;
+
+static double plain_nan(double value) { return isnan(value) ? fabs(value) : value; }
+
+static void write_number(fr_text *text, fr_number n) {
+    switch (n.kind) {
+    case FR_NUMBER_BOOL: fr_append(text, n.i ? "True" : "False"); break;
+    case FR_NUMBER_INT: fr_append(text, "%" PRId64, n.i); break;
+    case FR_NUMBER_UINT: fr_append(text, "%" PRIu64, n.u); break;
+    case FR_NUMBER_COMPLEX: fr_append(text, "%g%+gj", plain_nan(n.real), plain_nan(n.imag)); break;
+    default: fr_append(text, "%g", plain_nan(n.real));
+    }
+}
+
+static void write_axis(printer *p, int axis, int64_t offset) {
+    const frit_array *a = p->a;
+    if (axis == a->ndim) {
+        write_number(&p->text, fr_number_load(a->data + offset * fr_item_bytes(a->dtype), a->dtype));
+        return;
+    }
+    fr_append(&p->text, "[");
+    for (int64_t i = 0, extent = a->shape[axis]; i < extent; i++) {
+        if (i && axis == a->ndim - 1) fr_append(&p->text, ", ");
+        if (i && axis < a->ndim - 1) fr_append(&p->text, ",\n%*s", INDENT + axis, "");
+        if (i >= p->head[axis] && i < extent - p->tail[axis]) {
+            fr_append(&p->text, "...");
+            i = extent - p->tail[axis] - 1;
+        } else {
+            write_axis(p, axis + 1, offset + i * a->strides[axis]);
+        }
+    }
+    fr_append(&p->text, "]");
+}
+
+int64_t frit_format(frit_array *a, char *text, size_t capacity) {
+    if (fr_evaluate("format", &a, 1) != FRIT_OK) return -1;
+    printer p = {.text = {text, capacity, 0}, .a = a};
+    for (int64_t axis = a->ndim - 1, entries = 1; axis >= 0; axis--) {
+        entries *= fr_max(1, fr_min(a->shape[axis], (int64_t)2 * EDGE));
+        p.head[axis] = entries <= MOST_ENTRIES ? EDGE : 1;
+        p.tail[axis] = entries <= MOST_ENTRIES ? EDGE : 0;
+    }
+    /* The program's locale might write a decimal comma. */
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), before = uselocale(plain);
+    fr_append(&p.text, "array(");
+    write_axis(&p, 0, 0);
+    fr_append(&p.text, ", dtype=%s)", frit_dtype_name(a->dtype));
+    uselocale(before);
+    if (plain) freelocale(plain);
+    return (int64_t)p.text.length;
+}
+
+frit_status frit_print(frit_array *a) {
+    frit_status status = fr_evaluate("print", &a, 1);
+    size_t bytes = status == FRIT_OK ? (size_t)frit_format(a, NULL, 0) + 1 : 0;
+    char *text = bytes ? fr_malloc(bytes) : NULL;
+    if (text) frit_format(a, text, bytes);
+    if (bytes && !text) status = fr_report(FRIT_ERROR_MEMORY, "print: out of memory");
+    puts(text ? text : fr_last_report());
+    fr_free(text);
+    return status;
+}

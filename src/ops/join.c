@@ -1,0 +1,63 @@
+/* Concatenation and stacking. */
+#include "base/memory.h"
+#include "ops/ops.h"
+
+/* The error for a list that cannot be joined along `axis` of a result with `added` more axes; else NULL. */
+static frit_array *refuse(frit_scope *s, const char *name, frit_array *const *arrays, int32_t count,
+                          int32_t *axis, int added) {
+    if (count < 1 || !arrays) return fr_fail(s, FRIT_ERROR_VALUE, "%s: needs at least one array", name);
+    frit_array *error = fr_first_error(s, name, arrays, count);
+    if (error) return error;
+    const frit_array *first = arrays[0];
+    int ndim = first->ndim + added;
+    frit_status status =
+        ndim > FRIT_MAX_RANK ? fr_check_shape(name, NULL, ndim) : fr_check_axis(name, axis, ndim);
+    if (status != FRIT_OK) return fr_reported(s, status);
+    for (int32_t i = 1; i < count; i++) {
+        bool fits = arrays[i]->ndim == first->ndim;
+        for (int other = 0; other < first->ndim && fits; other++)
+            fits = (!added && other == *axis) || arrays[i]->shape[other] == first->shape[other];
+        if (!fits)
+            return fr_fail(s, FRIT_ERROR_VALUE, "%s: shapes %s and %s do not join along axis %d", name,
+                           FR_SHAPE_TEXT(first->shape, first->ndim),
+                           FR_SHAPE_TEXT(arrays[i]->shape, arrays[i]->ndim), *axis);
+    }
+    return NULL;
+}
+
+static frit_array *join(frit_scope *s, const char *name, frit_array *const *arrays, int32_t count,
+                        int32_t axis, int added) {
+    frit_array *error = refuse(s, name, arrays, count, &axis, added);
+    if (error) return error;
+    frit_array **pieces = fr_malloc((size_t)count * sizeof(frit_array *));
+    if (!pieces) return fr_own(s, fr_out_of_memory());
+
+    frit_scope inner, *t = fr_scope_begin(&inner, s);
+    frit_dtype dtype = fr_result_dtype(arrays, count);
+    int ndim = arrays[0]->ndim + added;
+    int64_t shape[FRIT_MAX_RANK];
+    for (int to = 0, from = 0; to < ndim; to++)
+        shape[to] = added && to == axis ? 1 : arrays[0]->shape[from++];
+    int64_t extent = 0;
+    int32_t piece_count = 0;
+    for (int32_t i = 0; i < count; i++) {
+        frit_array *piece = fr_cast(t, name, arrays[i], dtype);
+        if (added) piece = fr_reshape(t, name, piece, shape, ndim);
+        if (fr_failed(piece) || piece->size) pieces[piece_count++] = piece;
+        extent = fr_min(extent + frit_extent(piece, axis), INT64_MAX / 2); /* then refused as too large */
+    }
+    shape[axis] = extent;
+    fr_recipe recipe = {name,        FR_OP_CONCATENATE,   dtype, shape, ndim, pieces,
+                        piece_count, .axes = fr_bit(axis)};
+    frit_array *result = piece_count == 1 ? fr_snapshot(t, pieces[0]) : fr_record(t, &recipe);
+    fr_free(pieces);
+    return fr_scope_end(t, s, result);
+}
+
+frit_array *frit_concatenate(frit_scope *s, frit_array *const *arrays, int32_t count, int32_t axis) {
+    return join(s, "concatenate", arrays, count, axis, 0);
+}
+
+frit_array *frit_stack(frit_scope *s, frit_array *const *arrays, int32_t count, int32_t axis) {
+    return join(s, "stack", arrays, count, axis, 1);
+}

@@ -1,0 +1,49 @@
+/* Operations that other operations are made from. Those that take a `name` report errors in it. */
+#ifndef FR_OPS_OPS_H
+#define FR_OPS_OPS_H
+
+#include "ops/bindings.h"
+#include "ops/record.h"
+
+/* convert.c */
+frit_array *fr_constant(frit_scope *s, const char *name, fr_number number, frit_dtype dtype);
+frit_array *fr_cast(frit_scope *s, const char *name, frit_array *a, frit_dtype dtype); /* may be `a` itself */
+frit_array *fr_strong(frit_scope *s, const char *name, frit_array *a);                 /* `a`, but not weak */
+frit_array *fr_copy(frit_scope *s, const char *name, frit_array *a); /* row-major, and evaluated now */
+
+/* create.c */
+frit_array *fr_filled(frit_scope *s, const char *name, const int64_t *shape, int ndim, int64_t value,
+                      frit_dtype dtype);
+
+/* elementwise.c: broadcasts, promotes and records a primitive. */
+frit_array *fr_apply(frit_scope *s, const char *name, fr_op op, frit_array *const *operands);
+/* The error for operands that are errors or do not broadcast to one `shape`; NULL if they do. */
+frit_array *fr_refuse_operands(frit_scope *s, const char *name, frit_array *const *operands, int32_t count,
+                               int64_t *shape, int *ndim);
+
+/* view.c: the shape has been checked and has the right size. */
+frit_array *fr_reshape(frit_scope *s, const char *name, frit_array *a, const int64_t *shape, int ndim);
+frit_array *fr_drop_axes(frit_scope *s, const char *name, frit_array *a, fr_mask axes);
+frit_array *fr_broadcast(frit_scope *s, const char *name, frit_array *a, const int64_t *shape, int ndim);
+frit_array *fr_permute(frit_scope *s, frit_array *a, const int64_t *sources);
+
+/* A range along each axis. */
+typedef struct {
+    int ndim;
+    int64_t shape[FRIT_MAX_RANK];
+    int64_t params[2 * FRIT_MAX_RANK]; /* the starts, then the steps */
+} fr_region;
+
+/* slice.c */
+void fr_whole_region(const frit_array *a, fr_region *region);
+void fr_narrow_region(fr_region *region, int axis, int64_t start, int64_t stop, int64_t step); /* as Python */
+frit_array *fr_slice(frit_scope *s, frit_array *a, const fr_region *region);
+frit_array *fr_slice_update(frit_scope *s, frit_array *a, const fr_region *region, frit_array *values);
+
+/* gather.c: `indices` has an array, of the rank of `a`, for each of `axes`. */
+frit_array *fr_gather(frit_scope *s, const char *name, frit_array *a, fr_mask axes,
+                      frit_array *const *indices);
+frit_array *fr_scatter(frit_scope *s, const char *name, fr_op op, frit_array *a, fr_mask axes,
+                       frit_array *const *indices, frit_array *values);
+
+#endif

@@ -1,0 +1,119 @@
+#include "ops/record.h"
+
+#include <string.h>
+
+#include "base/settings.h"
+#include "kernel/device.h"
+#include "plan/evaluate.h"
+
+enum {
+    TINY = 1024, /* elements; computing these takes no longer than planning them */
+    /* A loop that never evaluates must not grow without bound. A value that broadcasting has blown up is a
+     * bad one to store, so the chain gets some slack in which to reach a smaller one. */
+    DEEPEST = 1024,
+    DEEPEST_INFLATED = 4 * DEEPEST,
+    MOST_PINNED_BYTES = 256 << 20,
+};
+
+frit_array *fr_reported(frit_scope *s, frit_status status) {
+    return fr_own(s, fr_error_new(status, fr_last_report()));
+}
+
+static const fr_device *device_of(const frit_scope *s) {
+    return s && s->device ? s->device : fr_default_device();
+}
+
+static bool view_at_once(frit_array *view, const frit_array *input) {
+    int64_t offset = 0;
+    if (!fr_is_ready(input) || !fr_view_strides(view, input, input->strides, view->strides, &offset))
+        return false;
+    fr_node_share(view, input, offset);
+    return true;
+}
+
+static bool compute_at_once(frit_array *a, frit_array *const *inputs, int32_t count) {
+    if (a->size > TINY || !a->device->compute_now || !fr_settings()->eager) return false;
+    for (int32_t i = 0; i < count; i++) {
+        const frit_array *input = inputs[i];
+        if (!fr_is_ready(input) || (input->size != 1 && (input->size != a->size || !fr_is_row_major(input))))
+            return false;
+    }
+    return a->device->compute_now(a, inputs, count);
+}
+
+static void link_inputs(frit_array *a, frit_array *const *inputs, int32_t count) {
+    bool derived = false; /* from something of its own size that is not inflated */
+    for (int32_t i = 0; i < count; i++) {
+        frit_array *input = a->inputs[i] = fr_retain(inputs[i]);
+        bool ready = fr_is_ready(input);
+        int64_t pinned = !ready          ? input->pinned_bytes
+                         : input->buffer ? fr_min(fr_bytes(input), (int64_t)input->buffer->bytes)
+                                         : 0;
+        a->pinned_bytes = fr_min(a->pinned_bytes + pinned, INT64_MAX / 4);
+        a->depth = (int32_t)fr_max(a->depth, ready ? 1 : input->depth + 1);
+        derived |= input->size >= a->size && (ready || !input->inflated);
+    }
+    a->input_count = count;
+    a->inflated = !derived && a->op < FR_OP_SUM;
+}
+
+static bool has_outgrown_graph(frit_array *a) {
+    if (a->depth > (a->inflated ? DEEPEST_INFLATED : DEEPEST)) return true;
+    if (a->pinned_bytes <= MOST_PINNED_BYTES || a->inflated) return false;
+    /* The estimate counts an array once for each path to it, and those that the user holds too. */
+    a->pinned_bytes = fr_pinned_bytes(a);
+    return a->pinned_bytes > MOST_PINNED_BYTES && fr_bytes(a) <= a->pinned_bytes / 2;
+}
+
+static frit_array *refuse(frit_scope *s, const fr_recipe *recipe) {
+    for (int32_t i = 0; i < recipe->input_count; i++) {
+        frit_array *input = recipe->inputs[i];
+        if (fr_failed(input)) return fr_pass_on(s, recipe->name, input);
+        if (input->weak && fr_weak_value(input).kind == FR_NUMBER_HUGE)
+            return fr_fail(s, FRIT_ERROR_OVERFLOW, "%s: an integer does not fit in 64 bits", recipe->name);
+    }
+    if (fr_shape_fits(recipe->shape, recipe->ndim)) return NULL;
+    return fr_reported(s, fr_check_shape(recipe->name, recipe->shape, recipe->ndim));
+}
+
+frit_array *fr_record(frit_scope *s, const fr_recipe *recipe) {
+    frit_array *a = refuse(s, recipe);
+    if (a) return a;
+    a = fr_node_new(recipe->op, recipe->dtype, recipe->shape, recipe->ndim, recipe->input_count,
+                    recipe->param_count);
+    if (fr_failed(a)) return fr_own(s, a);
+    a->device = device_of(s);
+    a->axes = recipe->axes;
+    for (int i = 0; i < recipe->param_count; i++) a->params[i] = recipe->params[i];
+
+    bool ready = a->size == 0 ? fr_node_allocate(a)
+                 : fr_is_view(a->op)
+                     ? view_at_once(a, recipe->inputs[0])
+                     : fr_is_elementwise(a->op) && compute_at_once(a, recipe->inputs, recipe->input_count);
+    if (ready) {
+        fr_node_finish(a);
+        return fr_own(s, a);
+    }
+    link_inputs(a, recipe->inputs, recipe->input_count);
+    frit_status status = has_outgrown_graph(a) ? fr_evaluate(recipe->name, &a, 1) : FRIT_OK;
+    if (status == FRIT_OK) return fr_own(s, a);
+    frit_release(a);
+    return fr_reported(s, status);
+}
+
+frit_array *fr_new_data(frit_scope *s, const char *name, const int64_t *shape, int ndim, frit_dtype dtype) {
+    frit_status status = fr_check_shape(name, shape, ndim);
+    if (status == FRIT_OK) status = fr_check_dtype(name, dtype);
+    if (status != FRIT_OK) return fr_reported(s, status);
+    frit_array *a = fr_node_new(FR_OP_DATA, dtype, shape, ndim, 0, 0);
+    if (fr_failed(a)) return fr_own(s, a);
+    a->device = device_of(s);
+    if (fr_node_allocate(a)) {
+        fr_node_finish(a);
+        return fr_own(s, a);
+    }
+    int64_t bytes = fr_bytes(a);
+    frit_release(a);
+    return fr_fail(s, FRIT_ERROR_MEMORY, "%s: cannot allocate %" PRId64 " bytes for shape %s", name, bytes,
+                   FR_SHAPE_TEXT(shape, ndim));
+}

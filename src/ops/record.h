@@ -1,0 +1,43 @@
+/* What every operation does last: adds a node to the graph. */
+#ifndef FR_OPS_RECORD_H
+#define FR_OPS_RECORD_H
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "core/layout.h"
+#include "core/scope.h"
+#include "frit/frit.h"
+
+typedef struct {
+    const char *name; /* for errors */
+    fr_op op;
+    frit_dtype dtype;
+    const int64_t *shape;
+    int ndim;
+    frit_array *const *inputs; /* error arrays are passed on */
+    int32_t input_count;
+    fr_mask axes;
+    const int64_t *params;
+    int param_count;
+} fr_recipe;
+
+/* Empty results, views of ready arrays and tiny operations are ready at once. */
+frit_array *fr_record(frit_scope *s, const fr_recipe *recipe);
+
+/* A ready, row-major array whose elements the caller writes next. */
+frit_array *fr_new_data(frit_scope *s, const char *name, const int64_t *shape, int ndim, frit_dtype dtype);
+
+/* The thread's last report, as an error array. */
+frit_array *fr_reported(frit_scope *s, frit_status status);
+
+/* These check an argument, and report in `name`'s name if it is bad. */
+frit_status fr_check_shape(const char *name, const int64_t *shape, int32_t ndim);
+frit_status fr_check_dtype(const char *name, frit_dtype dtype);
+frit_status fr_check_axis(const char *name, int32_t *axis, int ndim); /* and makes it count from the start */
+frit_status fr_check_axes(const char *name, const int32_t *axes, int32_t count, int ndim, fr_mask *mask);
+
+/* Widens `shape` so that `other` broadcasts to it. False if they do not fit together. */
+bool fr_broadcast_shape(int64_t *shape, int *ndim, const int64_t *other, int other_ndim);
+
+#endif

@@ -1,0 +1,207 @@
+/* Views that rearrange axes. */
+#include <string.h>
+
+#include "ops/ops.h"
+
+static frit_array *record_view(frit_scope *s, const char *name, fr_op op, frit_array *a, const int64_t *shape,
+                               int ndim) {
+    if (fr_same_shape(a, shape, ndim)) return fr_strong(s, name, a);
+    return fr_record(s, &(fr_recipe){name, op, a->dtype, shape, ndim, &a, .input_count = 1});
+}
+
+static bool differ_only_in_ones(const frit_array *a, const int64_t *shape, int ndim) {
+    for (int old = 0, axis = 0;; old++, axis++) {
+        while (old < a->ndim && a->shape[old] == 1) old++;
+        while (axis < ndim && shape[axis] == 1) axis++;
+        if (old == a->ndim || axis == ndim) return old == a->ndim && axis == ndim;
+        if (a->shape[old] != shape[axis]) return false;
+    }
+}
+
+frit_array *fr_reshape(frit_scope *s, const char *name, frit_array *a, const int64_t *shape, int ndim) {
+    if (fr_failed(a)) return fr_pass_on(s, name, a);
+    return record_view(s, name, differ_only_in_ones(a, shape, ndim) ? FR_OP_REFRAME : FR_OP_RESHAPE, a, shape,
+                       ndim);
+}
+
+frit_array *frit_reshape(frit_scope *s, frit_array *a, const int64_t *shape, int32_t ndim) {
+    if (fr_failed(a)) return fr_pass_on(s, "reshape", a);
+    if (ndim < 0 || ndim > FRIT_MAX_RANK || (ndim && !shape))
+        return fr_reported(s, fr_check_shape("reshape", shape, ndim));
+    int64_t settled[FRIT_MAX_RANK], size = 1;
+    int open = -1;
+    bool possible = true;
+    for (int axis = 0; axis < ndim; axis++) {
+        if (shape[axis] == -1 && open < 0) open = axis;
+        settled[axis] = axis == open ? 1 : shape[axis];
+        possible &= settled[axis] >= 0 && !__builtin_mul_overflow(size, settled[axis], &size);
+    }
+    if (possible && open >= 0 && size) size *= settled[open] = a->size / size;
+    if (!possible || size != a->size || (open >= 0 && !size && settled[open]))
+        return fr_fail(s, FRIT_ERROR_VALUE, "reshape: cannot make shape %s from shape %s",
+                       FR_SHAPE_TEXT(shape, ndim), FR_SHAPE_TEXT(a->shape, a->ndim));
+    return fr_reshape(s, "reshape", a, settled, ndim);
+}
+
+frit_array *frit_flatten(frit_scope *s, frit_array *a, int32_t first, int32_t last) {
+    if (fr_failed(a)) return fr_pass_on(s, "flatten", a);
+    int rank = a->ndim ? a->ndim : 1; /* a scalar flattens as one element does */
+    frit_status status = fr_check_axis("flatten", &first, rank);
+    if (status == FRIT_OK) status = fr_check_axis("flatten", &last, rank);
+    if (status != FRIT_OK) return fr_reported(s, status);
+    if (first > last)
+        return fr_fail(s, FRIT_ERROR_VALUE, "flatten: axis %d comes after axis %d", first, last);
+    int64_t shape[FRIT_MAX_RANK] = {1};
+    for (int axis = 0, to = -1; axis < a->ndim; axis++) {
+        if (axis <= first || axis > last) shape[++to] = 1;
+        shape[to] *= a->shape[axis];
+    }
+    return fr_reshape(s, "flatten", a, shape, rank - (last - first));
+}
+
+frit_array *fr_drop_axes(frit_scope *s, const char *name, frit_array *a, fr_mask axes) {
+    int64_t shape[FRIT_MAX_RANK];
+    int ndim = 0;
+    for (int axis = 0; axis < a->ndim; axis++)
+        if (!fr_has(axes, axis)) shape[ndim++] = a->shape[axis];
+    return fr_reshape(s, name, a, shape, ndim);
+}
+
+frit_array *frit_squeeze(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count) {
+    if (fr_failed(a)) return fr_pass_on(s, "squeeze", a);
+    fr_mask mask;
+    frit_status status = fr_check_axes("squeeze", axes, count, a->ndim, &mask);
+    if (status != FRIT_OK) return fr_reported(s, status);
+    for (int axis = 0; axis < a->ndim; axis++) {
+        if (!fr_has(mask, axis) || a->shape[axis] == 1) continue;
+        if (count >= 0)
+            return fr_fail(s, FRIT_ERROR_VALUE, "squeeze: axis %d of shape %s does not have extent 1", axis,
+                           FR_SHAPE_TEXT(a->shape, a->ndim));
+        mask &= ~fr_bit(axis);
+    }
+    return fr_drop_axes(s, "squeeze", a, mask);
+}
+
+frit_array *frit_expand_dims(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count) {
+    if (fr_failed(a)) return fr_pass_on(s, "expand_dims", a);
+    if (count < 0 || count > FRIT_MAX_RANK - a->ndim)
+        return fr_fail(s, FRIT_ERROR_VALUE, "expand_dims: cannot add %d axes to rank %d; the limit is %d",
+                       count, a->ndim, FRIT_MAX_RANK);
+    fr_mask mask;
+    int ndim = a->ndim + count;
+    frit_status status = fr_check_axes("expand_dims", axes, count, ndim, &mask);
+    if (status != FRIT_OK) return fr_reported(s, status);
+    int64_t shape[FRIT_MAX_RANK];
+    for (int axis = 0, old = 0; axis < ndim; axis++) shape[axis] = fr_has(mask, axis) ? 1 : a->shape[old++];
+    return fr_reshape(s, "expand_dims", a, shape, ndim);
+}
+
+frit_array *fr_permute(frit_scope *s, frit_array *a, const int64_t *sources) {
+    if (fr_failed(a)) return fr_pass_on(s, "transpose", a);
+    int64_t shape[FRIT_MAX_RANK];
+    bool moves = false;
+    for (int axis = 0; axis < a->ndim; axis++) {
+        shape[axis] = a->shape[sources[axis]];
+        moves |= sources[axis] != axis;
+    }
+    if (!moves) return fr_strong(s, "transpose", a);
+    return fr_record(
+        s, &(fr_recipe){"transpose", FR_OP_TRANSPOSE, a->dtype, shape, a->ndim, &a, 1, 0, sources, a->ndim});
+}
+
+static int from_start(int32_t axis, int ndim) { return axis < 0 ? axis + ndim : axis; }
+
+frit_array *frit_transpose(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count) {
+    if (fr_failed(a)) return fr_pass_on(s, "transpose", a);
+    if (count >= 0 && count != a->ndim)
+        return fr_fail(s, FRIT_ERROR_VALUE, "transpose: %d axes given for rank %d", count, a->ndim);
+    fr_mask mask;
+    frit_status status = fr_check_axes("transpose", axes, count, a->ndim, &mask);
+    if (status != FRIT_OK) return fr_reported(s, status);
+    int64_t sources[FRIT_MAX_RANK];
+    for (int axis = 0; axis < a->ndim; axis++)
+        sources[axis] = count < 0 ? a->ndim - 1 - axis : from_start(axes[axis], a->ndim);
+    return fr_permute(s, a, sources);
+}
+
+frit_array *frit_swapaxes(frit_scope *s, frit_array *a, int32_t first, int32_t second) {
+    if (fr_failed(a)) return fr_pass_on(s, "swapaxes", a);
+    frit_status status = fr_check_axis("swapaxes", &first, a->ndim);
+    if (status == FRIT_OK) status = fr_check_axis("swapaxes", &second, a->ndim);
+    if (status != FRIT_OK) return fr_reported(s, status);
+    int64_t sources[FRIT_MAX_RANK];
+    for (int axis = 0; axis < a->ndim; axis++)
+        sources[axis] = axis == first ? second : axis == second ? first : axis;
+    return fr_permute(s, a, sources);
+}
+
+frit_array *frit_moveaxis(frit_scope *s, frit_array *a, const int32_t *sources, int32_t source_count,
+                          const int32_t *destinations, int32_t destination_count) {
+    if (fr_failed(a)) return fr_pass_on(s, "moveaxis", a);
+    if (source_count < 0 || source_count != destination_count)
+        return fr_fail(s, FRIT_ERROR_VALUE, "moveaxis: %d sources for %d destinations", source_count,
+                       destination_count);
+    fr_mask moved, filled;
+    frit_status status = fr_check_axes("moveaxis", sources, source_count, a->ndim, &moved);
+    if (status == FRIT_OK)
+        status = fr_check_axes("moveaxis", destinations, destination_count, a->ndim, &filled);
+    if (status != FRIT_OK) return fr_reported(s, status);
+    int64_t order[FRIT_MAX_RANK];
+    for (int32_t i = 0; i < source_count; i++)
+        order[from_start(destinations[i], a->ndim)] = from_start(sources[i], a->ndim);
+    for (int axis = 0, next = 0; axis < a->ndim; axis++) {
+        if (fr_has(filled, axis)) continue;
+        while (fr_has(moved, next)) next++;
+        order[axis] = next++;
+    }
+    return fr_permute(s, a, order);
+}
+
+frit_array *fr_broadcast(frit_scope *s, const char *name, frit_array *a, const int64_t *shape, int ndim) {
+    if (fr_failed(a)) return fr_pass_on(s, name, a);
+    bool fits = a->ndim <= ndim;
+    for (int axis = 0; axis < a->ndim && fits; axis++)
+        fits = a->shape[axis] == 1 || a->shape[axis] == shape[ndim - a->ndim + axis];
+    if (fits) return record_view(s, name, FR_OP_BROADCAST, a, shape, ndim);
+    return fr_fail(s, FRIT_ERROR_VALUE, "%s: shape %s does not broadcast to %s", name,
+                   FR_SHAPE_TEXT(a->shape, a->ndim), FR_SHAPE_TEXT(shape, ndim));
+}
+
+frit_array *frit_broadcast_to(frit_scope *s, frit_array *a, const int64_t *shape, int32_t ndim) {
+    frit_status status = fr_failed(a) ? FRIT_OK : fr_check_shape("broadcast_to", shape, ndim);
+    return status == FRIT_OK ? fr_broadcast(s, "broadcast_to", a, shape, ndim) : fr_reported(s, status);
+}
+
+frit_status frit_broadcast_arrays(frit_scope *s, frit_array *const *arrays, int32_t count,
+                                  frit_array **results) {
+    const char *name = "broadcast_arrays";
+    if (count < 0 || (count && (!arrays || !results)))
+        return fr_report(FRIT_ERROR_VALUE, "%s: there is no list of arrays", name);
+    int64_t shape[FRIT_MAX_RANK];
+    int ndim;
+    frit_array *error = fr_refuse_operands(NULL, name, arrays, count, shape, &ndim);
+    frit_status status = FRIT_OK;
+    for (int32_t i = 0; i < count; i++) {
+        results[i] = error ? frit_keep(s, error) : fr_broadcast(s, name, arrays[i], shape, ndim);
+        if (fr_failed(results[i])) status = fr_report_error(name, results[i]);
+    }
+    frit_release(error);
+    return status;
+}
+
+frit_array *frit_unfold(frit_scope *s, frit_array *a, int32_t axis, int64_t size, int64_t step) {
+    if (fr_failed(a)) return fr_pass_on(s, "unfold", a);
+    frit_status status = fr_check_axis("unfold", &axis, a->ndim);
+    if (status != FRIT_OK) return fr_reported(s, status);
+    if (size < 0 || step < 1)
+        return fr_fail(s, FRIT_ERROR_VALUE,
+                       "unfold: there are no windows of size %" PRId64 " at step %" PRId64, size, step);
+    if (a->ndim == FRIT_MAX_RANK) return fr_reported(s, fr_check_shape("unfold", NULL, a->ndim + 1));
+    int64_t shape[FRIT_MAX_RANK];
+    memcpy(shape, a->shape, a->ndim * sizeof *shape);
+    shape[axis] = size > a->shape[axis] ? 0 : (a->shape[axis] - size) / step + 1;
+    shape[a->ndim] = size;
+    if (shape[axis] <= 1) step = 1; /* it is unused, and could overflow a stride */
+    return fr_record(
+        s, &(fr_recipe){"unfold", FR_OP_UNFOLD, a->dtype, shape, a->ndim + 1, &a, 1, fr_bit(axis), &step, 1});
+}

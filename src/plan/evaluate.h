@@ -1,0 +1,13 @@
+/* What operations may ask of the planner. */
+#ifndef FR_PLAN_EVALUATE_H
+#define FR_PLAN_EVALUATE_H
+
+#include "core/node.h"
+
+/* frit_eval, reporting in `name`'s name. */
+frit_status fr_evaluate(const char *name, frit_array *const *arrays, int32_t count);
+
+/* Bytes of ready arrays that only the graph under `a` keeps alive. */
+int64_t fr_pinned_bytes(frit_array *a);
+
+#endif

@@ -1,0 +1,33 @@
+/* One evaluation, from taking the lock to giving it back. */
+#ifndef FR_PLAN_EVALUATION_H
+#define FR_PLAN_EVALUATION_H
+
+#include "plan/plan.h"
+
+typedef struct {
+    frit_array *const *roots;
+    int32_t root_count;
+    fr_graph graph;
+    fr_plan *plan; /* NULL if nothing is pending */
+    fr_launch *launches;
+    int32_t *stack; /* room for every edge */
+    bool blocking;
+    void *host_token;
+} fr_evaluation;
+
+/* Takes the lock and plans. On failure it reports in `name`'s name. fr_evaluation_end must follow either way.
+ */
+frit_status fr_evaluation_begin(fr_evaluation *evaluation, const char *name, frit_array *const *roots,
+                                int32_t count);
+void fr_evaluation_end(fr_evaluation *evaluation);
+
+/* Lets the host's other threads run until the evaluation ends. */
+void fr_evaluation_block(fr_evaluation *evaluation);
+
+/* run.c */
+frit_status fr_run_plan(fr_evaluation *evaluation);
+
+/* donate.c: sets `overwrites` on those stores of a step that can take over the buffer of a load. */
+void fr_find_donations(fr_evaluation *evaluation, int32_t step);
+
+#endif

@@ -1,0 +1,81 @@
+#include "plan/graph.h"
+
+enum { CHEAP_TO_STORE = 16 }; /* a reduction's result, if its input is this many times larger */
+
+typedef struct {
+    frit_array *node;
+    int32_t next_input;
+} frame;
+
+static bool is_listed(const fr_graph *graph, const frit_array *a) {
+    return a->mark < graph->count && graph->vertices[a->mark].node == a;
+}
+
+static void add_vertex(fr_graph *graph, frit_array *a) {
+    FR_GROW(graph->arena, graph->vertices, graph->count);
+    fr_vertex *vertex = &graph->vertices[graph->count];
+    vertex->node = a;
+    vertex->ready = fr_is_ready(a);
+    vertex->input_count = a->input_count;
+    if (a->input_count) vertex->inputs = FR_NEW(graph->arena, int32_t, a->input_count);
+    for (int32_t i = 0; i < a->input_count; i++) {
+        vertex->inputs[i] = a->inputs[i]->mark;
+        graph->vertices[vertex->inputs[i]].uses++;
+    }
+    a->mark = graph->count++;
+}
+
+void fr_graph_walk(fr_graph *graph, frit_array *const *roots, int32_t root_count) {
+    frame *stack = NULL;
+    int32_t depth = 0, deepest = 0;
+    for (int32_t r = 0; r < root_count; r++) {
+        if (fr_is_ready(roots[r])) continue;
+        for (frit_array *next = roots[r]; next || depth;) {
+            if (next && !is_listed(graph, next)) {
+                if (depth == deepest) FR_GROW(graph->arena, stack, deepest++);
+                stack[depth++] = (frame){next, 0};
+            }
+            if (!depth) break;
+            frame *top = &stack[depth - 1];
+            next = top->next_input < top->node->input_count ? top->node->inputs[top->next_input++] : NULL;
+            if (!next) add_vertex(graph, stack[--depth].node);
+        }
+        graph->vertices[roots[r]->mark].root = true;
+    }
+}
+
+static bool is_held_outside(const fr_vertex *vertex) {
+    return atomic_load_explicit(&vertex->node->references, memory_order_relaxed) > vertex->uses;
+}
+
+/* A second evaluation that reaches a value stores it, so that no loop computes it for ever. Only the topmost
+ * such values matter: what lies under them will not be reached again. */
+void fr_graph_choose_kept(fr_graph *graph) {
+    struct trail {
+        bool survives, topmost;
+    } *trails = FR_NEW(graph->arena, struct trail, graph->count);
+    for (int32_t v = graph->count - 1; v >= 0; v--) {
+        fr_vertex *vertex = &graph->vertices[v];
+        const frit_array *a = vertex->node;
+        if (vertex->ready) continue;
+        bool survives = !vertex->root && (trails[v].survives || is_held_outside(vertex));
+        bool cheap = fr_is_reduction(a->op) && a->size <= a->inputs[0]->size / CHEAP_TO_STORE;
+        vertex->keep = survives && !fr_is_view(a->op) && (cheap || (a->reached && trails[v].topmost));
+        bool exposes = vertex->root || !a->reached || (fr_is_view(a->op) && trails[v].topmost);
+        for (int32_t i = 0; i < vertex->input_count; i++) {
+            trails[vertex->inputs[i]].survives |= survives && !vertex->keep;
+            trails[vertex->inputs[i]].topmost |= exposes;
+        }
+    }
+}
+
+int64_t fr_graph_pinned_bytes(const fr_graph *graph) {
+    int64_t bytes = 0;
+    for (int32_t v = 0; v < graph->count; v++) {
+        const fr_vertex *vertex = &graph->vertices[v];
+        const fr_buffer *buffer = vertex->ready ? vertex->node->buffer : NULL;
+        if (buffer && !is_held_outside(vertex) && atomic_load(&buffer->references) == 1)
+            bytes += (int64_t)buffer->bytes;
+    }
+    return bytes;
+}

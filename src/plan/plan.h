@@ -1,0 +1,65 @@
+/* A plan: the kernels that evaluate a graph. It names vertices by number and holds no extent, stride or
+ * address, so it serves every graph with the same key. */
+#ifndef FR_PLAN_PLAN_H
+#define FR_PLAN_PLAN_H
+
+#include "kernel/device.h"
+#include "plan/key.h"
+
+/* How a kernel sees a vertex. Transposes, broadcasts and axes of extent 1 only change where its axes go. A
+ * slice, an unfold or a true reshape is replayed on the strides at each launch: under one, axes go to the
+ * axes of that view's input, and `through` is the place of the view. */
+typedef struct fr_place {
+    const struct fr_place *through;
+    int32_t vertex;
+    int8_t to[]; /* for each axis; -1 if it has extent 1 or is picked by an index */
+} fr_place;
+
+typedef enum {
+    FR_ROLE_READ,
+    FR_ROLE_COUNT, /* an iota */
+    FR_ROLE_PICK,  /* only the extent and stride of one axis */
+    /* Stores of a whole vertex, whose layout they settle: */
+    FR_ROLE_RESULT,    /* in the operands' order, with one element along axes where nothing varies */
+    FR_ROLE_FILL,      /* in the operands' order, in full; the next step updates it */
+    FR_ROLE_ROW_MAJOR, /* `place` is the vertex or, for a reshape, its input */
+    /* Stores into part of a vertex: */
+    FR_ROLE_PIECE,  /* of a concatenation; `place` is the piece */
+    FR_ROLE_REGION, /* of a slice update; `place` is the values */
+    FR_ROLE_TARGET, /* of a scatter */
+} fr_role;
+
+typedef struct {
+    fr_role role;
+    int32_t vertex;
+    const fr_place *place;
+    int32_t pick_axis;
+    bool begins, finishes; /* it is the first, or the last, to write the vertex */
+} fr_access;
+
+typedef struct {
+    int32_t vertex, axis;
+} fr_extent_source;
+
+typedef struct {
+    fr_kernel kernel;
+    fr_access *accesses;       /* one for each operand */
+    fr_extent_source *extents; /* one for each dimension */
+    int8_t *families;          /* dimensions may merge only within one */
+    fr_mask reduced;
+    bool can_fault;
+} fr_step;
+
+typedef struct {
+    fr_arena arena; /* holds the plan itself too */
+    const fr_device *device;
+    fr_step *steps;
+    int32_t step_count;
+    fr_key key;
+    uint64_t last_used;
+} fr_plan;
+
+/* Builds in `arena`, which the plan does not own until the caller moves it there. */
+fr_plan *fr_schedule(const fr_graph *graph, fr_arena *arena);
+
+#endif

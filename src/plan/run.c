@@ -1,0 +1,124 @@
+/* Runs a bound plan: finds memory for each step's results, launches it, and publishes them. */
+#include <inttypes.h>
+
+#include "base/counters.h"
+#include "base/text.h"
+#include "plan/evaluation.h"
+
+/* Element operations, about a tenth of a millisecond. Less is not worth handing over the host's lock. */
+enum { LONG_WORK = 1 << 19 };
+
+static frit_array *node_of(const fr_evaluation *evaluation, const fr_access *access) {
+    return evaluation->graph.vertices[access->vertex].node;
+}
+
+static frit_status give_storage(fr_evaluation *evaluation, const fr_step *step, const fr_launch *launch,
+                                int32_t i) {
+    const fr_vertex *vertex = &evaluation->graph.vertices[step->accesses[i].vertex];
+    frit_array *a = vertex->node;
+    int32_t donor = launch->operands[i].overwrites;
+    if (donor >= 0) {
+        a->buffer = fr_buffer_retain(node_of(evaluation, &step->accesses[donor])->buffer);
+        a->data = launch->operands[donor].data;
+        fr_count(&fr_counters.donations);
+    } else if (vertex->stored > 1) {
+        int64_t bytes = vertex->stored * fr_item_bytes(a->dtype);
+        a->buffer = fr_buffer_new(a->device, (size_t)bytes);
+        if (!a->buffer)
+            return fr_report(FRIT_ERROR_MEMORY, "%s: cannot allocate %" PRId64 " bytes for shape %s",
+                             fr_primitives[a->op].name, bytes, FR_SHAPE_TEXT(a->shape, a->ndim));
+        a->data = a->buffer->data;
+    } else {
+        a->data = a->element;
+    }
+    return FRIT_OK;
+}
+
+/* A load comes before any store that overwrites it. */
+static frit_status find_addresses(fr_evaluation *evaluation, const fr_step *step, fr_launch *launch) {
+    const fr_vertex *vertices = evaluation->graph.vertices;
+    for (int32_t i = 0; i < step->kernel.operand_count; i++) {
+        const fr_access *access = &step->accesses[i];
+        if (access->role == FR_ROLE_COUNT || access->role == FR_ROLE_PICK) continue;
+        frit_status status = access->begins ? give_storage(evaluation, step, launch, i) : FRIT_OK;
+        if (status != FRIT_OK) return status;
+        const frit_array *base = vertices[vertices[access->vertex].base].node;
+        launch->operands[i].data = base->data + launch->operands[i].offset * fr_item_bytes(base->dtype);
+    }
+    return FRIT_OK;
+}
+
+static frit_status report_fault(const fr_evaluation *evaluation, const fr_step *step,
+                                const fr_launch *launch) {
+    const fr_fault *fault = &launch->fault;
+    const fr_access *access = &step->accesses[fault->operand - launch->operands];
+    const frit_array *a = node_of(evaluation, access);
+    bool negative = !fault->is_unsigned && fault->index < 0;
+    return fr_report(
+        FRIT_ERROR_INDEX, "%s: index %s%" PRIu64 " is out of range for an axis of extent %" PRId64,
+        fr_primitives[access->place ? a->op : FR_OP_GATHER].name, negative ? "-" : "",
+        negative ? -(uint64_t)fault->index : (uint64_t)fault->index, fault->operand->pick_extent);
+}
+
+static bool copies_onto_itself(const fr_launch *launch) {
+    return launch->kernel->instruction_count == 2 && launch->kernel->operand_count == 2 &&
+           launch->operands[1].overwrites == 0;
+}
+
+static frit_status launch_step(fr_evaluation *evaluation, int32_t s) {
+    const fr_device *device = evaluation->plan->device;
+    const fr_step *step = &evaluation->plan->steps[s];
+    fr_launch *launch = &evaluation->launches[s];
+    fr_find_donations(evaluation, s);
+    bool idle = copies_onto_itself(launch);
+    /* Once an update has taken over its target, the step that completes it must not run out of memory. */
+    bool updated_next = step->accesses[step->kernel.operand_count - 1].role == FR_ROLE_FILL;
+    if ((!idle && !device->prepare(launch)) || (updated_next && !device->prepare(launch + 1)))
+        return fr_report(FRIT_ERROR_MEMORY, "eval: out of memory while preparing a kernel");
+    frit_status status = find_addresses(evaluation, step, launch);
+    if (status != FRIT_OK || idle) return status;
+    fr_count(&fr_counters.kernels);
+    device->run(launch);
+    return atomic_load(&launch->fault.happened) ? report_fault(evaluation, step, launch) : FRIT_OK;
+}
+
+/* Results finish in the order of the graph, so each is still held by a later one, or from outside, until its
+ * turn. */
+static void settle_results(fr_evaluation *evaluation, const fr_step *step, bool succeeded) {
+    for (int32_t i = 0; i < step->kernel.operand_count; i++) {
+        const fr_access *access = &step->accesses[i];
+        if (access->role < FR_ROLE_RESULT) continue;
+        frit_array *a = node_of(evaluation, access);
+        if (succeeded && access->finishes) fr_node_finish(a);
+        if (succeeded || !a->buffer) continue;
+        fr_buffer_release(a->buffer);
+        a->buffer = NULL;
+    }
+}
+
+/* All share their storage before any lets go of its inputs, which may be all that holds a base. */
+static void finish_root_views(fr_graph *graph) {
+    for (int32_t v = 0; v < graph->count; v++) {
+        const fr_vertex *vertex = &graph->vertices[v];
+        if (vertex->root && vertex->base != v)
+            fr_node_share(vertex->node, graph->vertices[vertex->base].node, vertex->offset);
+    }
+    for (int32_t v = 0; v < graph->count; v++)
+        if (graph->vertices[v].root && graph->vertices[v].base != v) fr_node_finish(graph->vertices[v].node);
+}
+
+frit_status fr_run_plan(fr_evaluation *evaluation) {
+    const fr_plan *plan = evaluation->plan;
+    for (int32_t v = 0; v < evaluation->graph.count; v++) evaluation->graph.vertices[v].node->reached = true;
+    double work = 0;
+    for (int32_t s = 0; s < plan->step_count; s++) {
+        const fr_launch *launch = &evaluation->launches[s];
+        work += fr_launch_volume(launch, ~(fr_mask)0) * launch->kernel->instruction_count;
+        if (work > LONG_WORK) fr_evaluation_block(evaluation);
+        frit_status status = launch_step(evaluation, s);
+        settle_results(evaluation, &plan->steps[s], status == FRIT_OK);
+        if (status != FRIT_OK) return status;
+    }
+    finish_root_views(&evaluation->graph);
+    return FRIT_OK;
+}
