@@ -53,7 +53,7 @@ FR_INLINE bool plain_offsets(int64_t *out, const char *row, int64_t n, const fr_
         return false;
     uint32_t stride = (uint32_t)axis->pick_stride, last = (uint32_t)axis->pick_extent - 1, signs = 0;
     uint64_t high_bits = 0;
-    FR_MAP_VECTORISE_UNROLLED
+    FR_MAP_UNROLL
     for (int64_t i = 0; i < n; i++) {
         uint32_t index = (uint32_t)index_at(row, i, dtype);
         if (dtype != FRIT_INT32) high_bits |= (uint64_t)index_at(row, i, dtype);

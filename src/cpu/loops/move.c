@@ -22,7 +22,7 @@ FR_INLINE side moved(side s, int64_t row, int64_t i) {
 
 FR_INLINE void copy_row(char *restrict to, int64_t to_step, const char *restrict from, int64_t from_step,
                         int64_t n, int64_t size) {
-    FR_MAP_VECTORISE_UNROLLED
+    FR_MAP_UNROLL
     for (int64_t i = 0; i < n; i++) memcpy(to + i * to_step, from + i * from_step, (size_t)size);
 }
 

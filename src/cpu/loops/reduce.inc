@@ -10,12 +10,12 @@ FR_INLINE FR_TYPE FR_FN(combine)(int op, FR_TYPE a, FR_TYPE b) {
 }
 
 FR_INLINE void FR_FN(combine_lanes)(int op, FR_TYPE *into, const FR_TYPE *from, int64_t count) {
-    FR_MAP_VECTORISE_UNROLLED
+    FR_MAP_UNROLL
     for (int64_t j = 0; j < count; j++) into[j] = FR_FN(combine)(op, into[j], from[j]);
 }
 
 FR_INLINE void FR_FN(copy_lanes)(FR_TYPE *into, const FR_TYPE *from, int64_t count) {
-    FR_MAP_VECTORISE_UNROLLED
+    FR_MAP_UNROLL
     for (int64_t j = 0; j < count; j++) into[j] = from[j];
 }
 
@@ -132,7 +132,7 @@ FR_INLINE void FR_FN(find_in_strip)(int op, const fr_span *span, int64_t first, 
     FR_FN(copy_lanes)(best, (const FR_TYPE *)row, width);
     for (int32_t r = 1; r < span->rows; r++) {
         const FR_TYPE *x = (const FR_TYPE *)(row + r * span->pitch[1]);
-        FR_MAP_VECTORISE_UNROLLED
+        FR_MAP_UNROLL
         for (int64_t j = 0; j < width; j++) {
             int better = FR_FN(beats)(op, x[j], best[j]);
             where[j] = better ? r : where[j];
