@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from mpmath import mp
+from mpmath import mp  # type: ignore[import-untyped]
 from numpy.polynomial import chebyshev
 from numpy.typing import NDArray
 
@@ -222,7 +222,7 @@ def table(name: str, suffix: str, values: list[float]) -> str:
 
 def header() -> str:
     sections = [
-        "/* Written by tools/fit_polynomials.py. Terms run from the constant upward. An error is the largest\n"
+        "/* Written by tools/fit_polynomials.py. Terms run from the constant upward. An error is the most\n"
         " * that the fit adds to the result, relative to it, in units of 2^-24 or 2^-53. */\n"
         "#ifndef FR_KERNEL_SCALAR_COEFFICIENTS_H\n#define FR_KERNEL_SCALAR_COEFFICIENTS_H\n",
         '#include "kernel/scalar/dialect.h"\n',

@@ -1,4 +1,4 @@
-/* Written by tools/fit_polynomials.py. Terms run from the constant upward. An error is the largest
+/* Written by tools/fit_polynomials.py. Terms run from the constant upward. An error is the most
  * that the fit adds to the result, relative to it, in units of 2^-24 or 2^-53. */
 #ifndef FR_KERNEL_SCALAR_COEFFICIENTS_H
 #define FR_KERNEL_SCALAR_COEFFICIENTS_H

@@ -11,8 +11,15 @@
 #endif
 /* For slow paths, which would only bloat their callers. */
 #define FR_OUTLINE static __attribute__((noinline, unused))
-#define FR_UNROLL _Pragma("GCC unroll 32")
+
 #define FR_TABLE static const __attribute__((unused))
+
+/* Fully, for a loop whose length is known after inlining. */
+#ifdef __clang__
+#define FR_UNROLL _Pragma("clang loop unroll(full)")
+#else
+#define FR_UNROLL _Pragma("GCC unroll 32")
+#endif
 
 #define FR_INFINITY __builtin_inff()
 #define FR_NAN __builtin_nanf("")

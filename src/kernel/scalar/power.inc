@@ -72,10 +72,10 @@ FR_INLINE FR_TYPE FR_FN(power)(FR_TYPE x, FR_TYPE y) {
 
 /* Scaling by a power of two near the larger side keeps the squares in range. */
 FR_INLINE FR_TYPE FR_FN(hypot)(FR_TYPE a, FR_TYPE b) {
-    FR_TYPE side =
-        FR_FN(clamp)(FR_FN(larger)(FR_ABS(a), FR_ABS(b)), FR_SMALLEST_NORMAL, 1 / FR_SMALLEST_NORMAL);
+    FR_TYPE run = FR_ABS(a), rise = FR_ABS(b);
+    FR_TYPE side = FR_FN(clamp)(FR_FN(larger)(run, rise), FR_SMALLEST_NORMAL, 1 / FR_SMALLEST_NORMAL);
     FR_WORD scale = FR_BITS(side) & FR_BITS(FR_INFINITY);
     FR_TYPE inverse = FR_FROM_BITS(2 * FR_BITS(1) - scale), x = a * inverse, y = b * inverse;
     FR_TYPE length = FR_FN(sqrt)(FR_FMA(x, x, y * y)) * FR_FROM_BITS(scale);
-    return FR_FN(select)((FR_ABS(a) == FR_INFINITY) | (FR_ABS(b) == FR_INFINITY), FR_INFINITY, length);
+    return FR_FN(select)((run == FR_INFINITY) | (rise == FR_INFINITY), FR_INFINITY, length);
 }

@@ -49,11 +49,12 @@ FR_INLINE FR_TYPE FR_FN(cos_easy)(FR_TYPE x) {
  * is large beside the later parts of n pi / 2, and before then it does no harm. */
 FR_INLINE FR_TYPE FR_FN(tan_easy)(FR_TYPE x) {
     FR_TYPE a = FR_ABS(x), count = FR_FMA(a, FR_TWO_OVER_PI, FR_ROUNDER), n = count - FR_ROUNDER;
-    int exact_parts = FR_HAS_FMA ? 1 : FR_PICK(2, 1), all_parts = FR_LENGTH(FR_FN(half_pi_parts));
-    FR_TYPE rough = FR_FN(subtract_quarter_turns)(a, n, 0, exact_parts), r = FR_FN(angle_rest)(a, n),
-            square = r * r;
-    FR_TYPE error = FR_FN(only_if)(square > FR_PICK(0x1p-12f, 0x1p-24),
-                                   FR_FN(subtract_quarter_turns)(rough - r, n, exact_parts, all_parts));
+    int exact_parts = FR_HAS_FMA ? 1 : FR_PICK(2, 1), last = FR_LENGTH(FR_FN(half_pi_parts)) - 1;
+    FR_TYPE rough = FR_FN(subtract_quarter_turns)(a, n, 0, exact_parts);
+    FR_TYPE r = FR_FN(subtract_quarter_turns)(rough, n, exact_parts, last), square = r * r;
+    FR_TYPE lost = FR_FN(subtract_quarter_turns)(rough - r, n, exact_parts, last);
+    FR_TYPE error =
+        FR_FMA(n, -FR_FN(half_pi_parts)[last], FR_FN(only_if)(square > FR_PICK(0x1p-12f, 0x1p-24), lost));
     FR_TYPE tangent = r + FR_FMA(square, FR_FMA(r, FR_POLYNOMIAL(tan, square), error), error);
     int is_odd = FR_FROM_BITS(FR_BITS(1) | FR_FN(parity_sign)(count)) < 0;
     return FR_FN(flip_sign)(FR_FN(select)(is_odd, -1 / tangent, tangent), x);
