@@ -94,6 +94,15 @@ static frit_array *updated(const char *op, update_function *update, PyObject *se
     return checked(op, result);
 }
 
+/* An index inside an array must fail now, or the handle would be left with a value that cannot be had. */
+static bool picks_in_range(PyObject *self, const parsed_key *key) {
+    if (key->picks.count == 0) return true;
+    frit_array *a = hold(self);
+    bool ok = succeeded(fr_check_key(a, key->words, key->length));
+    frit_release(a);
+    return ok;
+}
+
 int array_set_item(PyObject *self, PyObject *subscript, PyObject *values) {
     const char *op = "index_set";
     if (!values) {
@@ -101,13 +110,8 @@ int array_set_item(PyObject *self, PyObject *subscript, PyObject *values) {
         return -1;
     }
     parsed_key key;
-    frit_array *result =
-        parse_key(op, subscript, &key) ? updated(op, frit_index_set, self, &key, values) : NULL;
-    /* An index inside an array must fail now, or the handle would be left with a value that cannot be had. */
-    if (result && key.picks.count && !succeeded(frit_eval(&result, 1))) {
-        frit_release(result);
-        result = NULL;
-    }
+    bool valid = parse_key(op, subscript, &key) && picks_in_range(self, &key);
+    frit_array *result = valid ? updated(op, frit_index_set, self, &key, values) : NULL;
     array_list_close(&key.picks);
     return assign(op, self, result) ? 0 : -1;
 }
