@@ -183,7 +183,8 @@ def imageh(shape: "Iterable[int]") -> Dtype:
     return _image(imageh, BY_NAME["float16"], shape)
 
 
-# Pickles then name the public module.
+# Pickles then name the public modules.
+Dtype.vec.__module__ = Dtype.ptr.__module__ = "frit"
 imagef.__module__ = imageh.__module__ = "frit.dtypes"
 
 
