@@ -52,11 +52,13 @@ def run(xp: ModuleType, pixels: Array, palette: Array) -> Run:
 
 
 def first_palette(pixels: Array) -> Array:
+    """Distinct colours, the common ones more likely."""
+    pixels = np.random.default_rng(0).permutation(pixels)
     codes = pixels.astype(np.int32) @ np.array([1 << 16, 1 << 8, 1])
     distinct = np.unique(codes, return_index=True)[1]
     if len(distinct) <= COLOURS:
         raise UnusableImage(f"it has {len(distinct)} colour(s), so there is nothing to reduce to {COLOURS}")
-    return pixels[np.random.default_rng(0).choice(distinct, COLOURS, replace=False)]
+    return pixels[np.sort(distinct)[:COLOURS]]
 
 
 def step_agrees(pixels: Array, before: Array, labels: Array, after: Array) -> bool:

@@ -35,7 +35,8 @@ class Oracle(NamedTuple):
 
 def power(a, b):
     if a.dtype.kind != "i":
-        return np.power(a, b)
+        # NumPy takes a square root for a scalar exponent of 0.5, which differs at -0.0 and -inf.
+        return np.power(*map(np.array, np.broadcast_arrays(a, b)))
     return np.where(b >= 0, np.power(a, np.maximum(b, 0)), np.where(abs(a) == 1, np.power(a, b & 1), 0))
 
 
@@ -121,8 +122,8 @@ ORACLES = {
     "erf": transcendental(1, np.vectorize(math.erf, [float]), REAL),
     "erfinv": transcendental(1, np.vectorize(erfinv, [float]), REAL),
     "sigmoid": transcendental(1, sigmoid, REAL),
-    "degrees": transcendental(1, lambda a: a * (180 / math.pi)),
-    "radians": transcendental(1, lambda a: a * (math.pi / 180)),
+    "degrees": transcendental(1, lambda a: a * (180 / math.pi), REAL),
+    "radians": transcendental(1, lambda a: a * (math.pi / 180), REAL),
     "copysign": Oracle(2, np.copysign, REAL, floating),
     "nextafter": Oracle(2, np.nextafter, REAL, floating),
 }

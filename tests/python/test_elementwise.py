@@ -45,7 +45,7 @@ ALIASES = {
     "pow": "power",
 }
 TESTED_APART = {"where", "clip", "divmod"}
-ONLY_LOOK_ELEMENTWISE = {"atleast_1d", "atleast_2d", "atleast_3d", "contiguous", "matrix_transpose"}
+ONLY_LOOK_ELEMENTWISE = {"matrix_transpose"}
 
 
 def samples(rng, dtype):

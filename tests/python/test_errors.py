@@ -106,7 +106,7 @@ def test_bad_axes(call, axis):
         "frit.linspace(0, 1, HUGE)",
         "frit.broadcast_to(a, (HUGE, 2, 3))",
         "frit.add(frit.ones((2**40, 1)), frit.ones(2**40))",
-        "frit.concatenate([frit.ones(HUGE // 4, frit.int8)] * 16)",
+        "frit.concatenate([frit.ones(2**55, frit.int8)] * 256)",
         "frit.unfold(frit.ones(2**40), 0, 2**39, 1)",
     ],
 )

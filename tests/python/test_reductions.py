@@ -31,6 +31,8 @@ def suitable(rng, name, shape, dtype, length):
         return np.where(nonzero, True if dtype == "bool" else x, np.zeros_like(x))
     if name == "prod":
         return np.asarray(x | 1) if dtype in EXACT else cast(1 + x / (4 + length), dtype)
+    if name in ("var", "std") and dtype in ("int64", "uint64"):
+        return np.asarray(x >> 20)  # keeps the sum of squares within float32
     return x
 
 
