@@ -33,6 +33,8 @@ frit_array *to_indices(const char *op, PyObject *object) {
 bool is_operand(PyObject *object) {
     if (is_number(object) || is_handle(object) || PyList_Check(object) || PyTuple_Check(object)) return true;
     if (object == Py_None || PyUnicode_Check(object) || PyBytes_Check(object)) return false;
+    /* The name spares NumPy's own types the slower lookup below. */
+    if (PyObject_CheckBuffer(object) && strncmp(Py_TYPE(object)->tp_name, "numpy.", 6) == 0) return true;
     /* Containers such as a pandas Series have __array__ too, but operators of their own that know better. */
     PyObject *type = (PyObject *)Py_TYPE(object);
     return PyObject_HasAttrString(type,

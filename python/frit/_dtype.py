@@ -201,6 +201,8 @@ def resolve(op: str, value: object) -> Dtype:
     """The dtype that `dtype=value` means. `op` opens the message of an error."""
     if isinstance(value, Dtype):
         return value
+    if isinstance(value, str) and value in BY_NAME:
+        return BY_NAME[value]
     if value is bool:
         return BY_NAME["bool"]
     for python_type, default in zip((int, float, complex), _core._default_dtypes(), strict=True):
