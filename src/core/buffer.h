@@ -17,6 +17,7 @@ typedef struct {
 struct fr_buffer {
     _Atomic int64_t references;
     _Atomic int32_t writers; /* outsiders who may write it; such memory is never donated */
+    const void *lender;      /* the array through which they write, while there are any */
     const fr_device *device;
     char *data;
     size_t bytes;

@@ -55,6 +55,11 @@ static inline bool fr_is_ready(const frit_array *a) {
 static inline bool fr_failed(const frit_array *a) { return !a || a->op == FR_OP_ERROR; }
 static inline int64_t fr_bytes(const frit_array *a) { return a->size * fr_item_bytes(a->dtype); }
 
+/* Whether outsiders may write its elements. */
+static inline bool fr_is_shared(const frit_array *a) {
+    return fr_is_ready(a) && a->buffer && atomic_load(&a->buffer->writers);
+}
+
 static inline frit_array *fr_retain(frit_array *a) {
     atomic_fetch_add_explicit(&a->references, 1, memory_order_relaxed);
     return a;

@@ -66,12 +66,10 @@ static frit_array *import(frit_scope *t, fr_buffer *borrowed, const fr_foreign *
         aligned &= byte_strides[axis] % size == 0;
         bytes *= source->shape[axis];
     }
-    if (bytes && !source->data) return fr_fail(t, FRIT_ERROR_VALUE, "array: the data is NULL");
     bool swapped = source->swapped && size > 1;
-    if (!bytes || (row_major && !swapped && dtype == source->dtype && dtype != FRIT_BOOL &&
-                   bytes <= PLAIN_COPY_BYTES)) {
+    if (row_major && !swapped && dtype == source->dtype && dtype != FRIT_BOOL && bytes <= PLAIN_COPY_BYTES) {
         frit_array *a = fr_new_data(t, "array", source->shape, source->ndim, dtype);
-        if (bytes && !fr_failed(a)) memcpy(a->data, source->data, (size_t)bytes);
+        if (!fr_failed(a)) memcpy(a->data, source->data, (size_t)bytes);
         return a;
     }
     if (swapped || !aligned)
@@ -82,20 +80,29 @@ static frit_array *import(frit_scope *t, fr_buffer *borrowed, const fr_foreign *
                    source->dtype, dtype);
 }
 
-frit_array *fr_import(frit_scope *s, const fr_foreign *source, frit_dtype dtype) {
-    frit_status status = fr_check_shape("array", source->shape, source->ndim);
-    if (status == FRIT_OK) status = fr_check_dtype("array", source->dtype);
-    if (status == FRIT_OK) status = fr_check_dtype("array", dtype);
+static frit_array *checked_import(frit_scope *s, const char *name, const fr_foreign *source,
+                                  frit_dtype dtype) {
+    frit_status status = fr_check_shape(name, source->shape, source->ndim);
+    if (status == FRIT_OK) status = fr_check_dtype(name, source->dtype);
+    if (status == FRIT_OK) status = fr_check_dtype(name, dtype);
     if (status != FRIT_OK) return fr_reported(s, status);
+    bool empty = false;
+    for (int axis = 0; axis < source->ndim; axis++) empty |= source->shape[axis] == 0;
+    if (empty) return fr_new_data(s, name, source->shape, source->ndim, dtype);
+    if (!source->data) return fr_fail(s, FRIT_ERROR_VALUE, "%s: the data is NULL", name);
     /* The result is evaluated, so nothing refers to this once the scope ends. */
     fr_buffer borrowed = {.references = 1, .writers = 1};
     frit_scope inner, *t = fr_scope_begin(&inner, s);
     return fr_scope_end(t, s, import(t, &borrowed, source, dtype));
 }
 
+frit_array *fr_import(frit_scope *s, const fr_foreign *source, frit_dtype dtype) {
+    return checked_import(s, "array", source, dtype);
+}
+
 frit_array *frit_from_data(frit_scope *s, const void *data, const int64_t *shape, int32_t ndim,
                            frit_dtype dtype) {
-    return fr_import(s, &(fr_foreign){data, dtype, ndim, .shape = shape}, dtype);
+    return checked_import(s, "from_data", &(fr_foreign){data, dtype, ndim, .shape = shape}, dtype);
 }
 
 /* Sorts the axes from the widest stride to the narrowest, and says whether every element has its own address.
@@ -129,7 +136,7 @@ static frit_array *move_to_buffer(frit_scope *t, const frit_array *a) {
 }
 
 static frit_array *unshared(frit_scope *t, frit_array *a) {
-    if (a->buffer && atomic_load(&a->buffer->writers)) return a;
+    if (fr_is_shared(a) && a->buffer->lender == a) return a;
     int64_t order[FRIT_MAX_RANK], back[FRIT_MAX_RANK];
     bool distinct = order_by_stride(a, order);
     if (distinct && a->buffer && atomic_load(&a->references) == 1 && atomic_load(&a->buffer->references) == 1)
@@ -145,7 +152,9 @@ frit_array *fr_share_begin(frit_array *a) {
     if (status != FRIT_OK) return fr_reported(NULL, status);
     frit_scope inner, *t = fr_scope_begin(&inner, NULL);
     frit_array *shared = fr_scope_end(t, NULL, unshared(t, a));
-    if (!fr_failed(shared)) atomic_fetch_add(&shared->buffer->writers, 1);
+    if (fr_failed(shared)) return shared;
+    shared->buffer->lender = shared;
+    atomic_fetch_add(&shared->buffer->writers, 1);
     return shared;
 }
 

@@ -32,7 +32,7 @@ static void count_dying_references(fr_evaluation *evaluation, int32_t s) {
 static bool dies_alone(const fr_vertex *vertex, int32_t s, int64_t bytes_wanted) {
     const frit_array *a = vertex->node;
     if (vertex->counted_at != s + 1 || vertex->dying_references != atomic_load(&a->references)) return false;
-    return a->buffer && atomic_load(&a->buffer->references) == 1 && !atomic_load(&a->buffer->writers) &&
+    return a->buffer && atomic_load(&a->buffer->references) == 1 && !fr_is_shared(a) &&
            a->buffer->bytes / 2 <= (size_t)bytes_wanted;
 }
 

@@ -76,20 +76,24 @@ static bool fuse_reduction(fr_draft *draft, fr_use *use) {
     fr_kernel *kernel = &trial.step.kernel;
     fr_mask missing = missing_dims(draft, use), reduced = 0;
     fr_mask unused = ~fr_covered(draft, use->place), open_sweep = kernel->swept & ~kernel->whole;
-    bool after_sweep = !missing && open_sweep && !(use->span & open_sweep);
+    bool after_sweep = open_sweep && !(use->span & open_sweep);
     int8_t dims[FRIT_MAX_RANK];
     memset(dims, -1, sizeof dims);
     fr_mask preferred = after_sweep ? kernel->swept & unused : missing;
-    if (!assign_dims(draft, &trial, vertex, preferred, kernel->whole & unused, dims, &reduced)) return false;
+    if (!assign_dims(draft, &trial, vertex, preferred, missing | (kernel->whole & unused), dims, &reduced))
+        return false;
 
+    /* Unless its result is broadcast back over what it reduces, it opens up a larger space. */
+    bool is_stage = missing & (reduced | open_sweep);
     int fastest = draft->traits[draft->graph->vertices[vertex].inputs[0]].fastest_axis;
-    if (!missing) trial.fastest_dim = dims[fastest] >= 0 ? dims[fastest] : use->place->to[fastest];
+    if (!is_stage) trial.fastest_dim = dims[fastest] >= 0 ? dims[fastest] : use->place->to[fastest];
+    kernel->whole |= missing;
     if (after_sweep && (reduced & open_sweep)) {
         if (reduced != kernel->swept) return false;
-    } else if (!missing && !open_sweep && (reduced & ~kernel->whole)) {
+    } else if (!is_stage && !open_sweep && (reduced & ~kernel->whole)) {
         kernel->swept = reduced;
     } else {
-        kernel->whole |= missing | reduced;
+        kernel->whole |= reduced;
     }
     if (!blocks_can_span(draft, &trial, kernel->whole)) return false;
 

@@ -1,0 +1,57 @@
+/* Limits are read from made-up cgroup trees. The reader is internal, so its source is compiled in. */
+#include <ftw.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/cgroup.c" // NOLINT(bugprone-suspicious-include)
+#include "check.h"
+
+static void write_file(const char *path, const char *text) {
+    FILE *file = fopen(path, "w");
+    CHECK(file != NULL);
+    if (!file) return;
+    fputs(text, file);
+    fclose(file);
+}
+
+static fr_cgroup_limits limits_of(const char *membership) {
+    write_file("membership", membership);
+    return fr_read_cgroup_limits("membership", ".");
+}
+
+static void test_version_2_takes_the_tightest_ancestor(void) {
+    mkdir("outer", 0700);
+    mkdir("outer/inner", 0700);
+    write_file("outer/cpu.max", "250000 100000\n");
+    write_file("outer/memory.max", "max\n");
+    write_file("outer/inner/cpu.max", "max 100000\n");
+    write_file("outer/inner/memory.max", "1000000\n");
+    fr_cgroup_limits limits = limits_of("0::/outer/inner\n");
+    CHECK(limits.cpus == 3 && limits.memory == 1000000);
+    limits = limits_of("0::/\n");
+    CHECK(limits.cpus == INT64_MAX && limits.memory == INT64_MAX);
+}
+
+static void test_version_1_inside_a_container(void) {
+    mkdir("cpu,cpuacct", 0700);
+    write_file("cpu,cpuacct/cpu.cfs_quota_us", "50000\n");
+    write_file("cpu,cpuacct/cpu.cfs_period_us", "100000\n");
+    CHECK(limits_of("5:pids:/docker/abc\n4:cpu,cpuacct:/docker/abc\n").cpus == 1);
+    write_file("cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
+    CHECK(limits_of("4:cpu,cpuacct:/docker/abc\n").cpus == INT64_MAX);
+    CHECK(fr_read_cgroup_limits("absent", ".").cpus == INT64_MAX);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *position) {
+    (void)status, (void)kind, (void)position;
+    return remove(path);
+}
+
+int main(void) {
+    char folder[] = "/tmp/frit-cgroup-XXXXXX";
+    if (!mkdtemp(folder) || chdir(folder) != 0) return 1;
+    test_version_2_takes_the_tightest_ancestor();
+    test_version_1_inside_a_container();
+    nftw(folder, remove_entry, 8, FTW_DEPTH);
+    return report();
+}
