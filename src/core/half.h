@@ -66,4 +66,15 @@ static inline float fr_f64_round_to_odd_f32(double value) {
 static inline uint16_t fr_f64_to_f16(double value) { return fr_f32_to_f16(fr_f64_round_to_odd_f32(value)); }
 static inline uint16_t fr_f64_to_bf16(double value) { return fr_f32_to_bf16(fr_f64_round_to_odd_f32(value)); }
 
+/* Bits that a double cannot hold become one sticky bit, so these round once too. float16 has no need: it
+ * overflows long before. */
+static inline uint16_t fr_u64_to_bf16(uint64_t value) {
+    uint64_t lost = value >> 53 ? value & 0x7ff : 0;
+    return fr_f64_to_bf16((double)((value - lost) | (lost ? 0x800 : 0)));
+}
+
+static inline uint16_t fr_i64_to_bf16(int64_t value) {
+    return value < 0 ? fr_u64_to_bf16(0 - (uint64_t)value) | 0x8000 : fr_u64_to_bf16((uint64_t)value);
+}
+
 #endif

@@ -19,6 +19,10 @@ FR_INLINE void widen_bf16(FR_MAP_OPERANDS) { *(float *)result = fr_bf16_to_f32(*
 FR_INLINE void narrow_bf16(FR_MAP_OPERANDS) { *(uint16_t *)result = fr_f32_to_bf16(*(const float *)a); }
 FR_INLINE void round_bf16(FR_MAP_OPERANDS) { *(float *)result = fr_f32_round_to_bf16(*(const float *)a); }
 FR_INLINE void narrow_f64_bf16(FR_MAP_OPERANDS) { *(uint16_t *)result = fr_f64_to_bf16(*(const double *)a); }
+FR_INLINE void narrow_i64_bf16(FR_MAP_OPERANDS) { *(uint16_t *)result = fr_i64_to_bf16(*(const int64_t *)a); }
+FR_INLINE void narrow_u64_bf16(FR_MAP_OPERANDS) {
+    *(uint16_t *)result = fr_u64_to_bf16(*(const uint64_t *)a);
+}
 
 FR_INLINE void map_cast(const fr_span *span, fr_map_element *element, int64_t from_size, int64_t to_size) {
     fr_map(span, element, (fr_map_sizes){to_size, from_size, 0, 0}, 0, FR_MAP_SINGLE);
@@ -71,11 +75,15 @@ static void bf16_to_f32(const fr_span *span) { map_cast(span, widen_bf16, 2, 4);
 static void f32_to_bf16(const fr_span *span) { map_cast(span, narrow_bf16, 4, 2); }
 static void f32_through_bf16(const fr_span *span) { map_cast(span, round_bf16, 4, 4); }
 static void f64_to_bf16(const fr_span *span) { map_cast(span, narrow_f64_bf16, 8, 2); }
+static void i64_to_bf16(const fr_span *span) { map_cast(span, narrow_i64_bf16, 8, 2); }
+static void u64_to_bf16(const fr_span *span) { map_cast(span, narrow_u64_bf16, 8, 2); }
 
 fr_loop *FR_FOR_ISA(fr_half_cast_loop)(frit_dtype from, frit_dtype to) {
     if (to == FRIT_FLOAT32) return from == FRIT_FLOAT16 ? f16_to_f32 : bf16_to_f32;
     if (from == FRIT_FLOAT32) return to == FRIT_FLOAT16 ? f32_to_f16 : f32_to_bf16;
     if (from == FRIT_FLOAT64) return to == FRIT_FLOAT16 ? f64_to_f16 : f64_to_bf16;
+    if (from == FRIT_INT64 && to == FRIT_BFLOAT16) return i64_to_bf16;
+    if (from == FRIT_UINT64 && to == FRIT_BFLOAT16) return u64_to_bf16;
     if (from == to) return to == FRIT_FLOAT16 ? f32_through_f16 : f32_through_bf16;
     return NULL;
 }

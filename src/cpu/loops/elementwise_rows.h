@@ -66,8 +66,7 @@ FR_INLINE fr_map_style fr_style_of(int op, int cost, frit_kind kind, int width) 
         return cost > 3 || orders || op == FR_OP_SIGN ? FR_MAP_SCALAR : FR_MAP_PAIRS;
     if (cost == 1) return FR_MAP_UNROLLED;
     if (kind != FRIT_KIND_FLOAT) return op == FR_OP_POWER || width == 64 ? FR_MAP_SCALAR : FR_MAP_SINGLE;
-    bool waits_on_divider = op == FR_OP_TRUNC_DIVIDE || op == FR_OP_HYPOT;
-    return cost < 8 || waits_on_divider ? FR_MAP_SINGLE : FR_MAP_INTERLEAVED;
+    return cost < 8 || op == FR_OP_TRUNC_DIVIDE ? FR_MAP_SINGLE : FR_MAP_INTERLEAVED;
 }
 
 #endif

@@ -32,7 +32,7 @@ FR_INLINE FR_TYPE FR_FN(right_shift)(FR_TYPE a, FR_TYPE b) {
 FR_INLINE FR_TYPE FR_FN(trunc_divide)(FR_TYPE a, FR_TYPE b) {
     int may_overflow = FR_IS_SIGNED && FR_WIDTH >= 32 && b == (FR_TYPE)(-1);
     FR_TYPE dividend = may_overflow ? FR_FN(negative)(a) : a;
-    FR_TYPE divisor = (FR_TYPE)(b + (b == 0) + 2 * may_overflow);
+    FR_TYPE divisor = (FR_TYPE)(b + (b == 0) + (may_overflow << 1)); /* 0 and -1 become 1 */
     FR_TYPE quotient = FR_WIDTH <= 16   ? (FR_TYPE)(fr_i32)((fr_f32)dividend / (fr_f32)divisor)
                        : FR_WIDTH == 32 ? (FR_TYPE)((fr_f64)dividend / (fr_f64)divisor)
                                         : (FR_TYPE)(dividend / divisor);

@@ -31,9 +31,10 @@ FR_INLINE FR_TYPE FR_FN(arctan)(FR_TYPE x) {
 
 FR_INLINE FR_TYPE FR_FN(arctan2)(FR_TYPE y, FR_TYPE x) {
     FR_TYPE rise = FR_ABS(y), run = FR_ABS(x);
-    /* In this order a NaN on either side reaches the quotient. Equal sides may be both zero or both infinite.
-     */
-    FR_TYPE quotient = FR_FN(smaller)(rise, run) / FR_FN(larger)(run, rise);
+    /* Taking the other side by its bits brings a NaN on either side to the quotient. */
+    FR_TYPE shorter = FR_FN(smaller)(rise, run);
+    FR_TYPE quotient = shorter / FR_FROM_BITS(FR_BITS(rise) ^ FR_BITS(run) ^ FR_BITS(shorter));
+    /* Equal sides may be both zero or both infinite. */
     FR_TYPE slope = FR_FN(select)(rise == run, FR_FN(only_if)(run != 0, 1), quotient);
     FR_TYPE angle = FR_FN(unfolded_arctan)(slope, rise > run);
     return FR_FN(copysign)(FR_FN(only_if)(FR_FN(copysign)(1, x) < 0, FR_PI) - angle, y);

@@ -58,12 +58,10 @@ FR_INLINE FR_TYPE FR_FN(log_special_cases)(FR_TYPE x, FR_TYPE logarithm) {
     return FR_FN(select)((x > 0) & (x < FR_INFINITY), logarithm, special);
 }
 
-/* For float32, the sum wraps every x that is not positive and normal to the low end, so that one comparison
- * finds them. */
+/* Adding one to the exponent field wraps infinities and NaN round, so that one comparison finds all that is
+ * not positive and normal. */
 FR_INLINE int FR_FN(log_is_hard)(FR_TYPE x) {
-    if (FR_WIDTH == 64) return FR_FN(clamp)(x, FR_SMALLEST_NORMAL, FR_LARGEST) != x;
-    return (FR_SIGNED_WORD)(FR_BITS(x) + FR_BITS(FR_SMALLEST_NORMAL)) <
-           (FR_SIGNED_WORD)FR_BITS(FR_FN(opaque)(2 * FR_SMALLEST_NORMAL));
+    return !(FR_FROM_BITS(FR_BITS(x) + FR_BITS(FR_SMALLEST_NORMAL)) >= 2 * FR_SMALLEST_NORMAL);
 }
 
 FR_INLINE int FR_FN(log2_is_hard)(FR_TYPE x) { return FR_FN(log_is_hard)(x); }

@@ -8,7 +8,7 @@
 #define FR_TYPE FR_JOIN(fr_, FR_T)
 #define FR_FN(name) FR_JOIN(fr_##name##_, FR_T)
 #define FR_CAST_FROM(source) FR_JOIN(fr_##source##_to_, FR_T)
-#define FR_WIDTH (8 * (int)sizeof(FR_TYPE))
+#define FR_WIDTH ((int)(8 * sizeof(FR_TYPE)))
 
 /* Integers. FR_WORD is unsigned and too wide to be promoted to int, so its arithmetic wraps. */
 #define FR_IS_SIGNED ((FR_TYPE)(-1) < 1)

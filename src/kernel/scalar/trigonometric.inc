@@ -49,7 +49,7 @@ FR_INLINE FR_TYPE FR_FN(cos_easy)(FR_TYPE x) {
  * is large beside the later parts of n pi / 2, and before then it does no harm. */
 FR_INLINE FR_TYPE FR_FN(tan_easy)(FR_TYPE x) {
     FR_TYPE a = FR_ABS(x), count = FR_FMA(a, FR_TWO_OVER_PI, FR_ROUNDER), n = count - FR_ROUNDER;
-    int exact_parts = FR_HAS_FMA ? 1 : FR_PICK(2, 1), last = FR_LENGTH(FR_FN(half_pi_parts)) - 1;
+    int exact_parts = !FR_HAS_FMA && FR_WIDTH == 32 ? 2 : 1, last = FR_LENGTH(FR_FN(half_pi_parts)) - 1;
     FR_TYPE rough = FR_FN(subtract_quarter_turns)(a, n, 0, exact_parts);
     FR_TYPE r = FR_FN(subtract_quarter_turns)(rough, n, exact_parts, last), square = r * r;
     FR_TYPE lost = FR_FN(subtract_quarter_turns)(rough - r, n, exact_parts, last);
