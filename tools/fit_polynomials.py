@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from mpmath import mp  # type: ignore[import-untyped]
+from mpmath import mp
 from numpy.polynomial import chebyshev
 from numpy.typing import NDArray
 
