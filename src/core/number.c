@@ -59,14 +59,14 @@ static double as_double(fr_number n) {
     return n.kind <= FR_NUMBER_INT ? (double)n.i : n.kind == FR_NUMBER_UINT ? (double)n.u : n.real;
 }
 
-static fr_number with_sticky_bit(fr_number n) {
-    bool large = n.kind == FR_NUMBER_UINT || (n.kind == FR_NUMBER_INT && fabs((double)n.i) >= 0x1p53);
-    if (large && n.u % FR_STICKY_BIT) n.u = (n.u - n.u % FR_STICKY_BIT) | FR_STICKY_BIT;
-    return n;
-}
-
 static float as_float(fr_number n) {
     return n.kind <= FR_NUMBER_INT ? (float)n.i : n.kind == FR_NUMBER_UINT ? (float)n.u : (float)n.real;
+}
+
+static uint16_t as_bfloat16(fr_number n) {
+    return n.kind <= FR_NUMBER_INT    ? fr_i64_to_bf16(n.i)
+           : n.kind == FR_NUMBER_UINT ? fr_u64_to_bf16(n.u)
+                                      : fr_f64_to_bf16(n.real);
 }
 
 /* The two's complement bits of the number in an integer dtype. */
@@ -91,7 +91,7 @@ bool fr_number_store(void *element, frit_dtype dtype, fr_number number) {
     switch (dtype) {
     case FRIT_BOOL: e.u8 = as_double(number) != 0 || imag != 0; break;
     case FRIT_FLOAT16: e.u16 = fr_f64_to_f16(as_double(number)); break;
-    case FRIT_BFLOAT16: e.u16 = fr_f64_to_bf16(as_double(with_sticky_bit(number))); break;
+    case FRIT_BFLOAT16: e.u16 = as_bfloat16(number); break;
     case FRIT_FLOAT32:
     case FRIT_COMPLEX64: e = (any_element){.f32 = {as_float(number), (float)imag}}; break;
     case FRIT_FLOAT64:

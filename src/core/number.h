@@ -23,10 +23,6 @@ typedef struct {
     double imag;
 } fr_number;
 
-/* An integer past 2^53 fits float64 once the bits under this one are folded into it, and then still rounds to
- * a narrower float as the integer itself would. */
-enum { FR_STICKY_BIT = 1 << 11 };
-
 fr_number fr_number_load(const void *element, frit_dtype dtype);
 
 /* Converts as a cast does, rounding once. False, with nothing written, for an integer that does not fit an

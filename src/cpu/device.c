@@ -92,7 +92,8 @@ static bool compute_now(frit_array *result, frit_array *const *inputs, int count
     fr_loop *loop = single_loop(result, inputs[count - 1]->dtype, scalars);
     if (!loop || !fr_node_allocate(result)) return false;
     span.data[0] = result->data;
-    for (int t = 0; t < FR_SPAN_OPERANDS; t++) span.pitch[t] = 0;
+    static const int64_t no_pitch[FR_SPAN_OPERANDS];
+    span.pitch = no_pitch;
     loop(&span);
     return true;
 }

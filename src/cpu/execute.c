@@ -93,9 +93,9 @@ static void run_levels(const worker *w, const fr_call *call, fr_span *span, int 
     }
     const fr_level *loop = &call->levels[level];
     uintptr_t first[FR_SPAN_OPERANDS];
-    for (int t = 0; t < FR_SPAN_OPERANDS; t++) first[t] = (uintptr_t)span->data[t];
+    for (int t = 0; t < call->operand_count; t++) first[t] = (uintptr_t)span->data[t];
     for (int64_t turn = 0, count = turns(w, loop); turn < count; turn++) {
-        for (int t = 0; t < FR_SPAN_OPERANDS; t++)
+        for (int t = 0; t < call->operand_count; t++)
             span->data[t] = (char *)(first[t] + (uintptr_t)(turn * loop->strides[t]));
         run_levels(w, call, span, level - 1);
     }
@@ -104,12 +104,12 @@ static void run_levels(const worker *w, const fr_call *call, fr_span *span, int 
 static void run_phase(const worker *w, fr_phase phase) {
     fr_span span;
     fr_pick pick = {NULL, &w->launch->fault};
-    span.extra = &pick;
     for (int32_t c = 0; c < w->program->call_counts[phase]; c++) {
         const fr_call *call = &w->program->calls[phase][c];
-        for (int t = 0; t < FR_SPAN_OPERANDS; t++) span.data[t] = (char *)w->addresses[call->slots[t]];
-        memcpy(span.step, call->levels[0].strides, sizeof span.step);
-        memcpy(span.pitch, call->levels[1].strides, sizeof span.pitch);
+        for (int t = 0; t < call->operand_count; t++) span.data[t] = (char *)w->addresses[call->slots[t]];
+        span.step = call->levels[0].strides;
+        span.pitch = call->levels[1].strides;
+        span.extra = call->links ? (void *)call->links : &pick;
         span.n = turns(w, &call->levels[0]);
         span.rows = turns(w, &call->levels[1]);
         if (call->pick >= 0) pick.operand = &w->launch->operands[call->pick];

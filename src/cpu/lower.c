@@ -36,10 +36,18 @@ static fr_tile *moving_tile(fr_lowering *l, fr_slot_kind kind, int32_t operand, 
     return tile;
 }
 
+/* Such a store is made last, when nothing will read what it replaces. */
+static bool overwrites_a_load(const lowerer *w, const fr_instruction *instruction) {
+    return instruction->op == FR_STORE && w->l.launch->operands[instruction->operand].overwrites >= 0;
+}
+
 static void survey(lowerer *w, int32_t i) {
     fr_lowering *l = &w->l;
     const fr_instruction *instruction = &w->instructions[i];
-    for (int a = 0; a < instruction->argument_count; a++) w->values[instruction->arguments[a]].last_use = i;
+    for (int a = 0; a < instruction->argument_count; a++) {
+        int32_t *last_use = &w->values[instruction->arguments[a]].last_use;
+        *last_use = overwrites_a_load(w, instruction) ? INT32_MAX : (int32_t)fr_max(*last_use, i);
+    }
     if (instruction->op == FR_STORE) w->values[instruction->arguments[0]].store = i;
     if (instruction->op == FR_LOAD) w->loads[instruction->operand] = i;
 
@@ -58,14 +66,8 @@ static void survey(lowerer *w, int32_t i) {
                                                     instruction->operand, instruction->dtype, strides);
 }
 
-static int64_t run_length(const fr_lowering *l, fr_tile *const *tiles, int count, fr_mask dims) {
-    fr_level levels[FR_MAX_DIMS];
-    fr_find_levels(l, tiles, count, dims, levels);
-    return levels[0].scale * (levels[0].dim == FR_NO_DIM ? 1 : l->blocks->block[levels[0].dim]);
-}
-
 /* The longest run that any tile over these dimensions could have. */
-static int64_t longest_run(const fr_lowering *l, fr_mask dims) { return run_length(l, NULL, 0, dims); }
+static int64_t longest_run(const fr_lowering *l, fr_mask dims) { return fr_run_length(l, NULL, 0, dims); }
 
 static fr_phase store_phase(const fr_lowering *l, const fr_tile *destination) {
     if (!l->blocks->swept) return FR_PHASE_KEPT;
@@ -80,7 +82,7 @@ static bool is_streamed(const lowerer *w, const fr_instruction *store) {
     double elements = fr_launch_volume(l->launch, fr_varying_dims(operand->strides, l->launch->dim_count));
     return operand->overwrites < 0 && elements * (double)size >= STREAMED_BYTES &&
            fr_is_dense_along(l, destination, destination->dims) &&
-           run_length(l, &destination, 1, destination->dims) * size >= STREAMED_RUN_BYTES;
+           fr_run_length(l, &destination, 1, destination->dims) * size >= STREAMED_RUN_BYTES;
 }
 
 /* Where instruction `i` puts its value: straight into the operand that will hold it, if it can. */
@@ -92,7 +94,7 @@ static fr_tile *result_tile(lowerer *w, int32_t i, fr_mask dims, fr_phase phase)
         int32_t replaced = l->launch->operands[store->operand].overwrites;
         bool fits = destination->dims == dims && store_phase(l, destination) == phase &&
                     fr_is_dense_along(l, destination, dims) &&
-                    run_length(l, &destination, 1, dims) >= fr_min(SHORT_RUN, longest_run(l, dims));
+                    fr_run_length(l, &destination, 1, dims) >= fr_min(SHORT_RUN, longest_run(l, dims));
         if (fits && !is_streamed(w, store) && (replaced < 0 || w->values[w->loads[replaced]].last_use <= i)) {
             w->values[w->values[i].store].written = true;
             destination->phase = phase;
@@ -117,7 +119,7 @@ static unsigned straighten(fr_lowering *l, fr_tile **inputs, int count, fr_mask 
     int64_t longest = longest_run(l, dims);
     unsigned scalars = 0;
     for (int i = 0; i < count && inner >= 0; i++) {
-        int64_t run = run_length(l, &inputs[i], 1, dims);
+        int64_t run = fr_run_length(l, &inputs[i], 1, dims);
         if (run < longest && run < (inputs[i]->phase < phase ? SHORT_RUN : TINY_RUN))
             inputs[i] = fr_spread(l, inputs[i], dims);
         else if (!fr_has(inputs[i]->dims, inner))
@@ -128,21 +130,14 @@ static unsigned straighten(fr_lowering *l, fr_tile **inputs, int count, fr_mask 
     return scalars;
 }
 
-typedef struct {
-    fr_tile *tiles[FR_SPAN_OPERANDS]; /* the result's place is left open */
-    int count;
-    fr_mask dims;
-    fr_phase phase;
-} arguments;
-
-static void add_argument(arguments *list, fr_tile *tile) {
+static void add_argument(fr_elementwise_call *list, fr_tile *tile) {
     list->tiles[list->count++] = tile;
     list->dims |= tile->dims;
     if (tile->phase > list->phase) list->phase = tile->phase;
 }
 
-static arguments arguments_of(const lowerer *w, const fr_instruction *instruction) {
-    arguments list = {.count = 1};
+static fr_elementwise_call arguments_of(const lowerer *w, const fr_instruction *instruction) {
+    fr_elementwise_call list = {.count = 1};
     for (int a = 0; a < instruction->argument_count; a++)
         add_argument(&list, w->values[instruction->arguments[a]].tile);
     return list;
@@ -151,25 +146,18 @@ static arguments arguments_of(const lowerer *w, const fr_instruction *instructio
 static fr_tile *lower_elementwise(lowerer *w, int32_t i) {
     fr_lowering *l = &w->l;
     const fr_instruction *instruction = &w->instructions[i];
-    arguments list = arguments_of(w, instruction);
+    fr_elementwise_call list = arguments_of(w, instruction);
     fr_tile **tiles = list.tiles;
     frit_dtype input = tiles[list.count - 1]->dtype;
-    unsigned scalars = straighten(l, tiles + 1, list.count - 1, list.dims, list.phase);
-    fr_loop *loop;
-    for (int t = 1; !(loop = elementwise_loop(l, instruction, input, scalars)); t++) {
-        if (fr_has(scalars, t - 1)) tiles[t] = fr_spread(l, tiles[t], fr_bit(fr_inner_dim(l, list.dims)));
-        scalars &= ~fr_bit(t - 1);
+    list.instruction = i;
+    list.scalars = straighten(l, tiles + 1, list.count - 1, list.dims, list.phase);
+    for (int t = 1; !(list.loop = elementwise_loop(l, instruction, input, list.scalars)); t++) {
+        if (fr_has(list.scalars, t - 1))
+            tiles[t] = fr_spread(l, tiles[t], fr_bit(fr_inner_dim(l, list.dims)));
+        list.scalars &= ~fr_bit(t - 1);
     }
     tiles[0] = result_tile(w, i, list.dims, list.phase);
-    fr_call *call = fr_call_over(l, list.phase, loop, tiles, list.count, list.dims);
-    if (instruction->op == FR_OFFSET) {
-        call->pick = instruction->operand;
-        return tiles[0];
-    }
-    for (int t = 1; t < list.count; t++)
-        if (tiles[t]->dims == list.dims &&
-            fr_item_bytes(tiles[t]->dtype) == fr_item_bytes(instruction->dtype))
-            call->may_overwrite |= fr_bit(t);
+    if (!fr_chain_elementwise(l, &list, w->values[i].last_use)) fr_call_elementwise(l, &list);
     return tiles[0];
 }
 
@@ -177,7 +165,7 @@ static fr_tile *lower_elementwise(lowerer *w, int32_t i) {
 static fr_tile *lower_indexed(lowerer *w, int32_t i) {
     fr_lowering *l = &w->l;
     const fr_instruction *instruction = &w->instructions[i];
-    arguments list = arguments_of(w, instruction);
+    fr_elementwise_call list = arguments_of(w, instruction);
     fr_move_loops moves = l->loops->move(fr_item_bytes(instruction->dtype));
     fr_loop *loop = instruction->op == FR_OP_GATHER    ? moves.gather
                     : instruction->op == FR_OP_SCATTER ? moves.scatter
@@ -198,21 +186,18 @@ static void lower_store(lowerer *w, int32_t i) {
     fr_lowering *l = &w->l;
     const fr_instruction *store = &w->instructions[i];
     fr_tile *tiles[] = {w->operands[store->operand], w->values[store->arguments[0]].tile};
-    if (w->values[i].written || (l->launch->operands[store->operand].overwrites >= 0 &&
-                                 w->instructions[store->arguments[0]].op == FR_LOAD))
+    if (w->values[i].written ||
+        (overwrites_a_load(w, store) && w->instructions[store->arguments[0]].op == FR_LOAD))
         return;
     fr_mask dims = tiles[0]->dims;
     fr_move_loops moves = l->loops->move(fr_item_bytes(store->dtype));
     bool streams = is_streamed(w, store);
     if (streams && (!fr_is_dense_along(l, tiles[1], dims) ||
-                    run_length(l, tiles, 2, dims) < run_length(l, tiles, 1, dims)))
+                    fr_run_length(l, tiles, 2, dims) < fr_run_length(l, tiles, 1, dims)))
         tiles[1] = fr_spread(l, tiles[1], dims);
     l->program->streams |= streams;
+    if (streams && fr_chain_stream(l, store_phase(l, tiles[0]), i, tiles[0], tiles[1])) return;
     fr_call_over(l, store_phase(l, tiles[0]), streams ? moves.stream : moves.copy, tiles, 2, dims);
-}
-
-static bool overwrites_a_load(const lowerer *w, const fr_instruction *instruction) {
-    return instruction->op == FR_STORE && w->l.launch->operands[instruction->operand].overwrites >= 0;
 }
 
 static fr_tile *lower_instruction(lowerer *w, int32_t i) {
@@ -243,7 +228,7 @@ fr_program *fr_lower(const fr_launch *launch, fr_arena *arena) {
     const fr_kernel *kernel = launch->kernel;
     fr_program *program = FR_NEW(arena, fr_program, 1);
     fr_cut_into_blocks(launch, &program->blocks);
-    lowerer w = {{launch, fr_loops(), &program->blocks, arena, program},
+    lowerer w = {{launch, fr_loops(), &program->blocks, arena, program, {NULL}},
                  kernel->instructions,
                  FR_NEW(arena, value, kernel->instruction_count),
                  FR_NEW(arena, fr_tile *, kernel->operand_count),
@@ -254,9 +239,9 @@ fr_program *fr_lower(const fr_launch *launch, fr_arena *arena) {
         w.values[i].tile = lower_instruction(&w, i);
         program->work += work_of(&w, i);
     }
-    /* Last, when nothing will read what they replace. */
     for (int32_t i = 0; i < kernel->instruction_count; i++)
         if (overwrites_a_load(&w, &kernel->instructions[i])) lower_store(&w, i);
+    for (fr_phase phase = 0; phase < FR_PHASE_COUNT; phase++) fr_end_chain(&w.l, phase);
     fr_place_registers(program, arena);
     return program;
 }

@@ -3,7 +3,7 @@
 
 /* Result, source, and for argmin and argmax the best values and the first position. */
 typedef struct {
-    fr_tile *tiles[FR_SPAN_OPERANDS];
+    fr_tile *tiles[4];
     int count;
 } reduction_operands;
 

@@ -14,13 +14,26 @@ typedef struct fr_tile {
     struct fr_tile *spread; /* the latest dense copy of it, for reuse */
 } fr_tile;
 
+typedef struct fr_chain fr_chain;
+
 typedef struct {
     const fr_launch *launch;
     const fr_loop_set *loops;
     const fr_blocks *blocks;
     fr_arena *arena;
     fr_program *program;
+    fr_chain *chains[FR_PHASE_COUNT]; /* still open, and not yet among the calls */
 } fr_lowering;
+
+typedef struct {
+    fr_tile *tiles[4]; /* the result, then the inputs */
+    int count;
+    fr_mask dims;
+    fr_phase phase;
+    int32_t instruction;
+    unsigned scalars;
+    fr_loop *loop;
+} fr_elementwise_call;
 
 int32_t fr_add_slot(fr_lowering *l, fr_slot slot);
 
@@ -39,14 +52,26 @@ fr_tile *fr_new_tile(fr_lowering *l, fr_slot_kind kind, frit_dtype dtype, fr_mas
  */
 int fr_find_levels(const fr_lowering *l, fr_tile *const *tiles, int count, fr_mask dims, fr_level *levels);
 
+/* Elements in the innermost of those loops, for a full block. */
+int64_t fr_run_length(const fr_lowering *l, fr_tile *const *tiles, int count, fr_mask dims);
+
 /* The result is tiles[0]. */
 fr_call *fr_add_call(fr_lowering *l, fr_phase phase, fr_loop *loop, fr_tile *const *tiles, int count,
                      const fr_level *levels, int level_count);
 fr_call *fr_call_over(fr_lowering *l, fr_phase phase, fr_loop *loop, fr_tile *const *tiles, int count,
                       fr_mask dims);
 
+void fr_call_elementwise(fr_lowering *l, const fr_elementwise_call *request);
+
 /* A dense copy in a register, repeated along any of `dims` that the tile lacks. */
 fr_tile *fr_spread(fr_lowering *l, fr_tile *tile, fr_mask dims);
+
+/* chains.c: the first two say whether the phase's chain took the work on. `last_use` is the last instruction
+ * that uses the result. Any other call ends the chain. */
+bool fr_chain_elementwise(fr_lowering *l, const fr_elementwise_call *call, int32_t last_use);
+bool fr_chain_stream(fr_lowering *l, fr_phase phase, int32_t instruction, fr_tile *destination,
+                     const fr_tile *value);
+void fr_end_chain(fr_lowering *l, fr_phase phase);
 
 /* lower_reduction.c: `position` is for argmin and argmax, and counts along the reduced dimension. */
 fr_tile *fr_lower_reduction(fr_lowering *l, const fr_instruction *instruction, fr_tile *source,

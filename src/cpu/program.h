@@ -28,10 +28,12 @@ typedef struct {
 
 typedef struct {
     fr_loop *loop;
-    int32_t slots[FR_SPAN_OPERANDS]; /* unused ones repeat the first */
-    uint8_t may_overwrite;           /* a bit for each operand whose register the result may share */
-    int32_t pick;                    /* the operand that an offset loop checks against, or -1 */
-    int level_count;                 /* at least 2: the loop's own run and rows, then loops around it */
+    int operand_count;
+    int32_t slots[FR_SPAN_OPERANDS];
+    uint8_t may_overwrite; /* a bit for each operand whose register the result may share */
+    int32_t pick;          /* the operand that an offset loop checks against, or -1 */
+    fr_link *links;        /* of a chain loop */
+    int level_count;       /* at least 2: the loop's own run and rows, then loops around it */
     fr_level *levels;
 } fr_call;
 

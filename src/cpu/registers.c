@@ -23,7 +23,7 @@ static void find_lifetimes(allocator *a) {
     for (fr_phase phase = 0; phase < FR_PHASE_COUNT; phase++) {
         for (int32_t c = 0; c < a->program->call_counts[phase]; c++) {
             const fr_call *call = &a->program->calls[phase][c];
-            for (int t = 0; t < FR_SPAN_OPERANDS; t++) {
+            for (int t = 0; t < call->operand_count; t++) {
                 lifetime *life = &a->lifetimes[call->slots[t]];
                 if (!life->seen) *life = (lifetime){.phase = phase, .seen = true};
                 life->last_use = life->phase == phase ? call : NULL;
@@ -60,19 +60,19 @@ static bool dies_at(const allocator *a, int32_t slot, const fr_call *call) {
 static void place_call(allocator *a, const fr_call *call) {
     fr_slot *slots = a->program->slots;
     int32_t result = call->slots[0];
-    for (int t = 1; t < FR_SPAN_OPERANDS; t++) {
+    for (int t = 1; t < call->operand_count; t++) {
         if (slots[result].kind != FR_SLOT_REGISTER || !fr_has(call->may_overwrite, t)) continue;
         if (!dies_at(a, call->slots[t], call)) continue;
         slots[result].offset = slots[call->slots[t]].offset;
         a->lifetimes[result].placed = true;
     }
-    for (int t = 0; t < FR_SPAN_OPERANDS; t++) {
+    for (int t = 0; t < call->operand_count; t++) {
         lifetime *life = &a->lifetimes[call->slots[t]];
         if (slots[call->slots[t]].kind == FR_SLOT_REGISTER && !life->placed)
             take_place(a, &slots[call->slots[t]]);
         life->placed = true;
     }
-    for (int t = 0; t < FR_SPAN_OPERANDS; t++)
+    for (int t = 0; t < call->operand_count; t++)
         if (dies_at(a, call->slots[t], call)) set_taken(a, &slots[call->slots[t]], false);
     if (slots[result].kind == FR_SLOT_REGISTER && !dies_at(a, result, call))
         set_taken(a, &slots[result], true);

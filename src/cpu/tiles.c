@@ -61,15 +61,23 @@ int fr_find_levels(const fr_lowering *l, fr_tile *const *tiles, int count, fr_ma
     return found;
 }
 
+int64_t fr_run_length(const fr_lowering *l, fr_tile *const *tiles, int count, fr_mask dims) {
+    fr_level levels[FR_MAX_DIMS];
+    fr_find_levels(l, tiles, count, dims, levels);
+    return levels[0].scale * (levels[0].dim == FR_NO_DIM ? 1 : l->blocks->block[levels[0].dim]);
+}
+
 fr_call *fr_add_call(fr_lowering *l, fr_phase phase, fr_loop *loop, fr_tile *const *tiles, int count,
                      const fr_level *levels, int level_count) {
     fr_program *program = l->program;
+    fr_end_chain(l, phase);
     FR_GROW(l->arena, program->calls[phase], program->call_counts[phase]);
     fr_call *call = &program->calls[phase][program->call_counts[phase]++];
     *call = (fr_call){loop, .pick = -1, .level_count = level_count,
                       .levels = FR_NEW(l->arena, fr_level, level_count)};
     memcpy(call->levels, levels, (size_t)level_count * sizeof *levels);
-    for (int t = 0; t < FR_SPAN_OPERANDS; t++) call->slots[t] = tiles[t < count ? t : 0]->slot;
+    call->operand_count = count;
+    for (int t = 0; t < count; t++) call->slots[t] = tiles[t]->slot;
     return call;
 }
 
@@ -77,6 +85,17 @@ fr_call *fr_call_over(fr_lowering *l, fr_phase phase, fr_loop *loop, fr_tile *co
                       fr_mask dims) {
     fr_level levels[FR_MAX_DIMS];
     return fr_add_call(l, phase, loop, tiles, count, levels, fr_find_levels(l, tiles, count, dims, levels));
+}
+
+void fr_call_elementwise(fr_lowering *l, const fr_elementwise_call *request) {
+    fr_tile *const *tiles = request->tiles;
+    const fr_instruction *instruction = &l->launch->kernel->instructions[request->instruction];
+    fr_call *call = fr_call_over(l, request->phase, request->loop, tiles, request->count, request->dims);
+    call->pick = instruction->operand;
+    for (int t = 1; t < request->count && instruction->op != FR_OFFSET; t++)
+        if (tiles[t]->dims == request->dims &&
+            fr_item_bytes(tiles[t]->dtype) == fr_item_bytes(instruction->dtype))
+            call->may_overwrite |= fr_bit(t);
 }
 
 fr_tile *fr_spread(fr_lowering *l, fr_tile *tile, fr_mask dims) {

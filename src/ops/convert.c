@@ -66,26 +66,11 @@ frit_dtype fr_result_dtype(frit_array *const *arrays, int32_t count) {
     return fr_least_bound(fr_is_complex(widest_weak) ? strong & fr_upper_bounds(FRIT_COMPLEX64) : strong);
 }
 
-static frit_array *record_cast(frit_scope *s, const char *name, frit_array *a, frit_dtype dtype) {
-    return fr_record(s, &(fr_recipe){name, FR_OP_CAST, dtype, a->shape, a->ndim, &a, .input_count = 1});
-}
-
-/* Kernels reach bfloat16 through float64; see FR_STICKY_BIT. */
-static frit_array *long_to_bfloat16(frit_scope *s, const char *name, frit_array *a) {
-    frit_scope inner, *t = fr_scope_begin(&inner, s);
-    frit_array *low = frit_bitwise_and(t, a, frit_int(t, FR_STICKY_BIT - 1));
-    frit_array *sticky = frit_multiply(t, frit_sign(t, low), frit_int(t, FR_STICKY_BIT));
-    frit_array *folded = frit_bitwise_or(t, frit_subtract(t, a, low), sticky);
-    frit_array *large = frit_right_shift(t, frit_abs(t, a), frit_int(t, 53));
-    return fr_scope_end(t, s, record_cast(t, name, frit_where(t, large, folded, a), FRIT_BFLOAT16));
-}
-
 frit_array *fr_cast(frit_scope *s, const char *name, frit_array *a, frit_dtype dtype) {
     if (fr_failed(a)) return fr_pass_on(s, name, a);
     if (a->weak) return fr_constant(s, name, fr_weak_value(a), dtype);
     if (a->dtype == dtype) return frit_keep(s, a);
-    bool is_long = a->dtype == FRIT_INT64 || a->dtype == FRIT_UINT64;
-    return is_long && dtype == FRIT_BFLOAT16 ? long_to_bfloat16(s, name, a) : record_cast(s, name, a, dtype);
+    return fr_record(s, &(fr_recipe){name, FR_OP_CAST, dtype, a->shape, a->ndim, &a, .input_count = 1});
 }
 
 frit_array *fr_strong(frit_scope *s, const char *name, frit_array *a) {

@@ -75,7 +75,8 @@ static void emit_conversion(emitter out, fr_use *use, frit_dtype dtype) {
     if (!fr_is_half(dtype))
         use->value = emit_cast(out, value, dtype);
     else if (wide)
-        use->value = emit_cast(out, emit_cast(out, value, FRIT_FLOAT64), dtype);
+        use->value =
+            emit_cast(out, emit_cast(out, value, fr_item_bytes(from) == 8 ? from : FRIT_FLOAT64), dtype);
     else
         use->unrounded = emit_cast(out, value, FRIT_FLOAT32);
 }

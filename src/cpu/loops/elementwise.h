@@ -11,7 +11,8 @@
 typedef fr_loop *fr_find_elementwise_loop(int op, frit_dtype dtype, unsigned scalars);
 
 /* Between any two different dtypes, except that a half type converts only to and from float32, and from
- * float64. From a half type to itself, the loop rounds float32 values to that type and leaves them float32. */
+ * float64, and bfloat16 from 64-bit integers. From a half type to itself, the loop rounds float32 values to
+ * that type and leaves them float32. */
 typedef fr_loop *fr_find_cast_loop(frit_dtype from, frit_dtype to);
 
 fr_find_elementwise_loop fr_elementwise_loop_baseline, fr_elementwise_loop_avx2, fr_elementwise_loop_avx512;

@@ -1,11 +1,7 @@
 #include "cpu/loops/move.h"
 
-#ifdef __x86_64__
-#include <immintrin.h>
-#endif
-
 #include "base/arithmetic.h"
-#include "cpu/loops/map.h"
+#include "cpu/loops/vector.h"
 
 enum { LINE = 64, SHORT_ROW = 8, LIBRARY_COPY = 256 };
 
@@ -58,22 +54,10 @@ FR_INLINE void transpose_square(side to, side from, int64_t size) {
     FR_UNROLL
     for (int64_t i = 0; i < count; i++) _mm_storeu_si128((__m128i *)(to.at + i * to.pitch), lines[i]);
 }
-
-FR_INLINE void stream_line(char *to, const char *from) {
-#ifdef __AVX2__
-    for (int i = 0; i < LINE; i += 32)
-        _mm256_stream_si256((__m256i *)(to + i), _mm256_loadu_si256((const __m256i *)(from + i)));
-#else
-    for (int i = 0; i < LINE; i += 16)
-        _mm_stream_si128((__m128i *)(to + i), _mm_loadu_si128((const __m128i *)(from + i)));
-#endif
-}
 #else
 FR_INLINE void transpose_square(side to, side from, int64_t size) {
     copy_rows(to, size, from, from.step, 16 / size, 16 / size, size);
 }
-
-FR_INLINE void stream_line(char *to, const char *from) { memcpy(to, from, LINE); }
 #endif
 
 /* `to` is dense along its rows and `from` across them. Each line of the source is used up before the next are
@@ -126,6 +110,11 @@ FR_INLINE void copy(const fr_span *span, int64_t size) {
         copy_rows(to, size, from, 4 * size, n, rows, size);
     else
         copy_rows(to, size, from, from.step, n, rows, size);
+}
+
+FR_INLINE void stream_line(char *to, const char *from) {
+    for (int i = 0; i < LINE; i += FR_MAP_VECTOR_BYTES)
+        stream_vector(to + i, *(const any_vector *)(from + i));
 }
 
 static void stream(const fr_span *span) {

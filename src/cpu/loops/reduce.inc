@@ -82,7 +82,7 @@ FR_INLINE void FR_FN(reduce_across)(int op, const fr_span *span, fr_loop *self) 
         FR_TYPE later[LANES];
         for (; j < n; j += LANES) {
             fr_span half = {
-                {(char *)(out + j), (char *)(x + j)}, fr_min(n - j, LANES), rows / 2, .pitch[1] = pitch};
+                {(char *)(out + j), (char *)(x + j)}, fr_min(n - j, LANES), rows / 2, .pitch = span->pitch};
             self(&half);
             half.data[0] = (char *)later;
             half.data[1] += half.rows * pitch;

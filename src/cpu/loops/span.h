@@ -9,17 +9,17 @@
 #define FR_PASTE(a, b) FR_PASTE_(a, b)
 #define FR_FOR_ISA(name) FR_PASTE(name, FR_ISA)
 
-enum { FR_SPAN_OPERANDS = 4 };
+enum { FR_SPAN_OPERANDS = 24 };
 
-/* `rows` runs of `n` elements, both at least 1. Operand 0 is the result. Pointers are aligned to their element
- * (a complex one to its parts). A result may be exactly an input of the same element size; no other overlap
- * occurs. */
+/* `rows` runs of `n` elements, both at least 1. Operand 0 is the result. Pointers are aligned to their
+ * element (a complex one to its parts). A result may be exactly an input of the same element size; no other
+ * overlap occurs. */
 typedef struct {
     char *data[FR_SPAN_OPERANDS];
     int64_t n, rows;
-    int64_t pitch[FR_SPAN_OPERANDS]; /* bytes from row to row, of any sign or zero */
-    int64_t step[FR_SPAN_OPERANDS];  /* bytes within a row, for the loops that say they read it */
-    void *extra;                     /* likewise */
+    const int64_t *pitch; /* bytes from row to row, of any sign or zero */
+    const int64_t *step;  /* bytes within a row, for the loops that say they read it */
+    void *extra;          /* likewise */
 } fr_span;
 
 typedef void fr_loop(const fr_span *span);

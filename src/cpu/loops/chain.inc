@@ -1,0 +1,96 @@
+/* The chain loop of type FR_T. SIGNED is the signed integer of its width. */
+
+#define VECTOR FR_FN(vector)
+#define SIGNED_VECTOR FR_FN(signed_vector)
+#define LANES ((int64_t)(FR_MAP_VECTOR_BYTES / sizeof(FR_TYPE)))
+typedef FR_TYPE VECTOR __attribute__((vector_size(FR_MAP_VECTOR_BYTES), aligned(sizeof(FR_TYPE))));
+typedef SIGNED SIGNED_VECTOR __attribute__((vector_size(FR_MAP_VECTOR_BYTES)));
+
+#define HERE(T) ((T *)(at->data + done))
+#define SCALAR (*(const FR_TYPE *)at->data)
+#define COUNT const int count = SCALAR < FR_WIDTH ? (int)SCALAR : FR_WIDTH - 1
+#define SURVIVORS const FR_TYPE survivors FR_MAP_UNUSED = SCALAR < FR_WIDTH ? ~(FR_TYPE)0 : 0
+
+FR_INLINE VECTOR FR_FN(broadcast)(FR_TYPE value) { return value - (VECTOR){0}; /* exact, even for -0 */ }
+
+/* Each link jumps straight to the next, which gives the branch predictor a history for each. */
+static void FR_FN(run_strips)(const step *steps, int64_t bytes) {
+    // clang-format off
+    static const void *const code[] = {
+#define BINARY(NAME, value) [FR_LINK_##NAME] = &&DO_##NAME, &&DO_##NAME##_SCALAR,
+#define UNARY(NAME, value) [FR_LINK_##NAME] = &&DO_##NAME,
+#define SHIFT UNARY
+#include "cpu/loops/chain_links.def"
+        [FR_LINK_STORE] = &&STORE, [FR_LINK_STREAM] = &&STREAM, [FR_LINK_END] = &&END,
+    };
+    VECTOR strip[STRIP] = {{0}}, *out;
+    const step *at = steps;
+    int64_t done = 0;
+    goto *code[at->op];
+
+#define EACH FR_UNROLL for (int v = 0; v < STRIP; v++)
+#define NEXT goto *code[(++at)->op];
+#define APPLY(operand, value) EACH { VECTOR a FR_MAP_UNUSED = strip[v], x FR_MAP_UNUSED = operand; strip[v] = value; } NEXT
+#define BINARY(NAME, value) DO_##NAME: APPLY(HERE(VECTOR)[v], value) DO_##NAME##_SCALAR: APPLY(FR_FN(broadcast)(SCALAR), value)
+#define UNARY(NAME, value) DO_##NAME: APPLY(a, value)
+#define SHIFT(NAME, value) DO_##NAME: { COUNT; SURVIVORS; APPLY(a, value) }
+#define ABS(a) (VECTOR)((SIGNED_VECTOR)(a) & (SIGNED)~FR_SIGN_BIT)
+#define SQRT FR_FN(vector_sqrt)
+#define SHIFT_SIGNED(a, count) (VECTOR)((SIGNED_VECTOR)(a) >> (count))
+#include "cpu/loops/chain_links.def"
+STREAM:
+    out = HERE(VECTOR);
+    if ((uintptr_t)out % FR_MAP_VECTOR_BYTES) goto STORE;
+    EACH stream_vector(out + v, (any_vector)strip[v]);
+    NEXT
+STORE:
+    out = HERE(VECTOR);
+    EACH out[v] = strip[v];
+    NEXT
+END:
+    done += STRIP_BYTES;
+    if (done < bytes) goto *code[(at = steps)->op];
+#undef EACH
+#undef APPLY
+    // clang-format on
+}
+
+/* What is left of a row, one link after another. */
+static void FR_FN(run_rest)(const step *at, int64_t done, int64_t n) {
+    FR_TYPE strip[STRIP * LANES];
+    for (;; at++) {
+        FR_TYPE *out;
+        // clang-format off
+        switch (at->op) {
+#define EACH FR_MAP_VECTORISE for (int64_t i = 0; i < n; i++)
+#define APPLY(operand, value) EACH { FR_TYPE a FR_MAP_UNUSED = strip[i], x FR_MAP_UNUSED = operand; strip[i] = value; } break;
+#define BINARY(NAME, value) case FR_LINK_##NAME: APPLY(HERE(FR_TYPE)[i], value) case FR_LINK_##NAME + 1: APPLY(SCALAR, value)
+#define UNARY(NAME, value) case FR_LINK_##NAME: APPLY(a, value)
+#define SHIFT(NAME, value) case FR_LINK_##NAME: { COUNT; SURVIVORS; APPLY(a, value) }
+#define ABS FR_FN(abs)
+#define SQRT FR_FN(sqrt)
+#define SHIFT_SIGNED(a, count) (FR_TYPE)((SIGNED)(a) >> (count))
+#include "cpu/loops/chain_links.def"
+        case FR_LINK_END: return;
+        default: out = HERE(FR_TYPE); EACH out[i] = strip[i];
+#undef EACH
+#undef APPLY
+        }
+        // clang-format on
+    }
+}
+
+static void FR_FN(chain)(const fr_span *span) {
+    const fr_link *links = span->extra;
+    int64_t rest = span->n % (STRIP * LANES), bytes = (span->n - rest) * (int64_t)sizeof(FR_TYPE);
+    step steps[FR_MOST_LINKS];
+    for (int64_t r = 0; r < span->rows; r++) {
+        for (int i = 0; i == 0 || links[i - 1].op != FR_LINK_END; i++)
+            steps[i] = (step){links[i].op, span->data[links[i].operand] + r * span->pitch[links[i].operand]};
+        if (bytes) FR_FN(run_strips)(steps, bytes);
+        if (rest) FR_FN(run_rest)(steps, bytes, rest);
+    }
+}
+
+#undef FR_T
+#undef SIGNED
