@@ -8,7 +8,7 @@ set(tidy_jobs)
 foreach(source ${tidy_sources})
   add_custom_command(OUTPUT tidy/${source}
                      COMMAND clang-tidy --quiet ${source} -- -std=c11 -D_GNU_SOURCE -DFR_ISA=baseline
-                             -Iinclude -Isrc -isystem ${Python_INCLUDE_DIRS} -fno-caret-diagnostics
+                             -Iinclude -Isrc -Ipython/ext -isystem ${Python_INCLUDE_DIRS} -fno-caret-diagnostics
                      WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                      COMMENT "clang-tidy ${source}")
   set_source_files_properties(${PROJECT_BINARY_DIR}/tidy/${source} PROPERTIES SYMBOLIC TRUE)
