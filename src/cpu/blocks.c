@@ -4,14 +4,16 @@
 
 enum {
     /* Bytes of the widest value in a block. A few of them have to share the first-level cache. */
-    TILE_BYTES = 4096,
-    STAGED_TILE_BYTES = 8192,    /* most values of a kernel that reduces are smaller than its block */
+    TILE_BYTES = 8192,
+    CROSSWISE_TILE_BYTES =
+        32768, /* where vectors run across memory, most values are far smaller than the block */
     STRAIGHT_TILE_BYTES = 65536, /* where nothing passes through a register */
+    TRANSPOSED_BYTES = 512,      /* of a transposed operand's own rows, so that the prefetcher notices them */
     /* Elements. */
     SHORT_INNER = 64,
     LEAST_RUN = 32,
-    CROSSWISE_RUN = 256, /* where vectors run across memory and not along it */
-    TRANSPOSED_RUN = 64,
+    CROSSWISE_RUN = 256,
+    TRANSPOSED_RUN = 128,
     SWEPT_ROWS = 8, /* combined in registers before they touch the running totals */
 };
 
@@ -21,12 +23,12 @@ enum { ROW_COST = 32, FOLD_COST = 100, NEAR_MOVE_COST = 4, FAR_MOVE_COST = 8 };
 typedef struct {
     const fr_launch *launch;
     int64_t widest;
-    int operations, reductions;
+    int operations, cost, reductions;
     fr_mask reduced;
 } summary;
 
 static summary summarise(const fr_launch *launch) {
-    summary kernel = {launch, 1, 0, 0, 0};
+    summary kernel = {.launch = launch, .widest = 1};
     for (int32_t i = 0; i < launch->kernel->instruction_count; i++) {
         const fr_instruction *instruction = &launch->kernel->instructions[i];
         bool reduces = fr_is_reduction(instruction->op);
@@ -34,6 +36,7 @@ static summary summarise(const fr_launch *launch) {
         kernel.reduced |= fr_launch_dims(launch, instruction->dims);
         if (instruction->op == FR_STORE || reduces) continue;
         kernel.operations += instruction->op != FR_LOAD;
+        kernel.cost += instruction->op == FR_LOAD ? 0 : fr_instruction_cost(instruction);
         kernel.widest = fr_max(kernel.widest, fr_item_bytes(instruction->dtype));
     }
     return kernel;
@@ -80,7 +83,9 @@ static bool cover_cache_lines(const fr_launch *launch, fr_blocks *blocks) {
         for (int d = 0; d < vector && along >= line; d++) {
             int64_t stride = fr_magnitude(strides[blocks->from[d]]);
             if (stride == 0 || stride >= line) continue;
-            blocks->block[d] = fr_max(blocks->block[d], fr_min(blocks->extent[d], 2 * line / stride));
+            blocks->block[d] =
+                fr_max(blocks->block[d],
+                       fr_min(blocks->extent[d], TRANSPOSED_BYTES / FR_CACHE_LINE * line / stride));
             transposed = true;
         }
     }
@@ -110,14 +115,17 @@ static bool is_straight(const summary *kernel, int vector) {
     const fr_launch *launch = kernel->launch;
     for (int32_t i = 0; i < launch->kernel->operand_count; i++)
         if ((uint64_t)launch->operands[i].strides[vector] > 1) return false;
-    return kernel->operations == 0 && launch->extents[vector] >= SHORT_INNER;
+    /* One cheap operation writes straight to its result, unless that is streamed. */
+    bool single = kernel->cost == 1 && !kernel->reductions &&
+                  fr_launch_volume(launch, ~(fr_mask)0) * (double)kernel->widest < FR_STREAMED_BYTES;
+    return (kernel->operations == 0 || single) && launch->extents[vector] >= SHORT_INNER;
 }
 
 static void choose_block(const summary *kernel, fr_blocks *blocks, fr_mask swept) {
     const fr_launch *launch = kernel->launch;
     int vector = blocks->dim_count - 1;
     int64_t bytes = is_straight(kernel, blocks->from[vector]) ? STRAIGHT_TILE_BYTES
-                    : kernel->reductions                      ? STAGED_TILE_BYTES
+                    : blocks->from[vector] != vector          ? CROSSWISE_TILE_BYTES
                                                               : TILE_BYTES;
     int64_t budget = bytes / kernel->widest;
     if (launch->kernel->scatters) { /* blocks must follow row-major order */

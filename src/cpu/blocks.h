@@ -5,6 +5,9 @@
 
 #include "kernel/kernel.h"
 
+/* A result this large will have left the caches before it is read, so writing it need not fetch it. */
+enum { FR_STREAMED_BYTES = 6 << 20 };
+
 /* Dimensions are the launch's, with the one that vectors run along moved last. */
 typedef struct {
     int dim_count;

@@ -14,6 +14,7 @@ struct fr_chain {
     fr_link links[FR_MOST_LINKS];
     fr_tile *tiles[FR_SPAN_OPERANDS];
     int link_count, tile_count, steps;
+    bool streams;
     fr_elementwise_call first; /* made as an ordinary call if nothing joins it */
     fr_tile *running;
     int32_t needed_until; /* the last instruction that wants the running value in its tile, or -1 */
@@ -59,6 +60,12 @@ static void store_running(fr_chain *chain, int32_t instruction) {
     chain->needed_until = -1;
 }
 
+static bool can_repeat(const fr_lowering *l, const fr_chain *chain) {
+    for (int32_t i = 0; i < l->launch->kernel->operand_count; i++)
+        if (l->launch->operands[i].overwrites >= 0) return false;
+    return !chain->streams;
+}
+
 void fr_end_chain(fr_lowering *l, fr_phase phase) {
     fr_chain *chain = l->chains[phase];
     if (!chain) return;
@@ -68,7 +75,7 @@ void fr_end_chain(fr_lowering *l, fr_phase phase) {
         return;
     }
     store_running(chain, 0);
-    add_link(chain, FR_LINK_END, NULL);
+    add_link(chain, can_repeat(l, chain) ? FR_LINK_END_REPEATABLE : FR_LINK_END, NULL);
     fr_call *call = fr_call_over(l, phase, chain->loop, chain->tiles, chain->tile_count, chain->dims);
     call->links = FR_NEW(l->arena, fr_link, chain->link_count);
     memcpy(call->links, chain->links, (size_t)chain->link_count * sizeof(fr_link));
@@ -117,13 +124,25 @@ bool fr_chain_elementwise(fr_lowering *l, const fr_elementwise_call *call, int32
     return true;
 }
 
+static bool runs_start_on_lines(const fr_lowering *l, fr_chain *chain, fr_tile *destination) {
+    fr_level levels[FR_MAX_DIMS];
+    chain->tiles[chain->tile_count] = destination;
+    int64_t offsets = 0;
+    for (int level = fr_find_levels(l, chain->tiles, chain->tile_count + 1, chain->dims, levels) - 1;
+         level > 0; level--)
+        offsets |= levels[level].strides[chain->tile_count];
+    for (int d = 0; d < l->blocks->dim_count; d++)
+        if (l->blocks->pieces[d] > 1) offsets |= l->blocks->block[d] * destination->strides[d];
+    return offsets % FR_CACHE_LINE == 0;
+}
+
 bool fr_chain_stream(fr_lowering *l, fr_phase phase, int32_t instruction, fr_tile *destination,
                      const fr_tile *value) {
     fr_chain *chain = l->chains[phase];
     if (!chain || chain->running != value || chain->dims != destination->dims || !has_room(chain))
         return false;
-    for (int d = 0; d < l->blocks->dim_count; d++)
-        if (d != fr_inner_dim(l, chain->dims) && destination->strides[d] % FR_CACHE_LINE) return false;
+    if (!runs_start_on_lines(l, chain, destination)) return false;
+    chain->streams = true;
     add_link(chain, FR_LINK_STREAM, destination);
     chain->steps++;
     if (chain->needed_until == instruction) chain->needed_until = -1;

@@ -6,8 +6,6 @@ enum {
      * done once for many blocks. */
     TINY_RUN = 8,
     SHORT_RUN = 128,
-    /* A result this large will have left the caches before it is read, so writing it need not fetch it. */
-    STREAMED_BYTES = 6 << 20,
     STREAMED_RUN_BYTES = 256,
 };
 
@@ -80,7 +78,7 @@ static bool is_streamed(const lowerer *w, const fr_instruction *store) {
     fr_tile *destination = w->operands[store->operand];
     int64_t size = fr_item_bytes(store->dtype);
     double elements = fr_launch_volume(l->launch, fr_varying_dims(operand->strides, l->launch->dim_count));
-    return operand->overwrites < 0 && elements * (double)size >= STREAMED_BYTES &&
+    return operand->overwrites < 0 && elements * (double)size >= FR_STREAMED_BYTES &&
            fr_is_dense_along(l, destination, destination->dims) &&
            fr_run_length(l, &destination, 1, destination->dims) * size >= STREAMED_RUN_BYTES;
 }
@@ -200,6 +198,23 @@ static void lower_store(lowerer *w, int32_t i) {
     fr_call_over(l, store_phase(l, tiles[0]), streams ? moves.stream : moves.copy, tiles, 2, dims);
 }
 
+/* A float product that only the next instruction, a sum, uses. That may do the multiplying itself. */
+static bool feeds_only_a_sum(const lowerer *w, int32_t i) {
+    const fr_instruction *product = &w->instructions[i];
+    return product->op == FR_OP_MULTIPLY && frit_dtype_kind(product->dtype) == FRIT_KIND_FLOAT &&
+           w->values[i].last_use == i + 1 && product[1].op == FR_OP_SUM &&
+           fr_can_sum_products(&w->l, product + 1, w->values[product->arguments[0]].tile,
+                               w->values[product->arguments[1]].tile);
+}
+
+static fr_tile *lower_reduction(lowerer *w, int32_t i) {
+    const fr_instruction *instruction = &w->instructions[i];
+    fr_tile *source = w->values[instruction->arguments[0]].tile;
+    if (source) return fr_lower_reduction(&w->l, instruction, source, w->values[i].position);
+    const int32_t *factors = instruction[-1].arguments;
+    return fr_lower_reduction(&w->l, instruction, w->values[factors[0]].tile, w->values[factors[1]].tile);
+}
+
 static fr_tile *lower_instruction(lowerer *w, int32_t i) {
     const fr_instruction *instruction = &w->instructions[i];
     if (instruction->op == FR_LOAD) return w->operands[instruction->operand];
@@ -207,9 +222,8 @@ static fr_tile *lower_instruction(lowerer *w, int32_t i) {
         if (!overwrites_a_load(w, instruction)) lower_store(w, i);
         return NULL;
     }
-    if (fr_is_reduction(instruction->op))
-        return fr_lower_reduction(&w->l, instruction, w->values[instruction->arguments[0]].tile,
-                                  w->values[i].position);
+    if (fr_is_reduction(instruction->op)) return lower_reduction(w, i);
+    if (feeds_only_a_sum(w, i)) return NULL;
     bool indexed = instruction->op >= FR_OP_IOTA && instruction->op <= FR_OP_SCATTER_ADD;
     return indexed ? lower_indexed(w, i) : lower_elementwise(w, i);
 }
@@ -218,7 +232,7 @@ static double work_of(const lowerer *w, int32_t i) {
     const fr_instruction *instruction = &w->instructions[i];
     const fr_blocks *blocks = w->l.blocks;
     const fr_tile *tile = instruction->op == FR_STORE ? w->operands[instruction->operand] : w->values[i].tile;
-    fr_mask dims = tile->dims | fr_block_dims(w->l.launch, blocks, instruction->dims);
+    fr_mask dims = tile ? tile->dims | fr_block_dims(w->l.launch, blocks, instruction->dims) : ~(fr_mask)0;
     double work = fr_instruction_cost(instruction);
     for (int d = 0; d < blocks->dim_count; d++) work *= fr_has(dims, d) ? (double)blocks->extent[d] : 1;
     return work;

@@ -73,8 +73,10 @@ bool fr_chain_stream(fr_lowering *l, fr_phase phase, int32_t instruction, fr_til
                      const fr_tile *value);
 void fr_end_chain(fr_lowering *l, fr_phase phase);
 
-/* lower_reduction.c: `position` is for argmin and argmax, and counts along the reduced dimension. */
+/* lower_reduction.c. For argmin and argmax, `second` is the position along the reduced dimension. For a sum
+ * it may be a factor that passed fr_can_sum_products with the source. Otherwise it is NULL. */
 fr_tile *fr_lower_reduction(fr_lowering *l, const fr_instruction *instruction, fr_tile *source,
-                            fr_tile *position);
+                            fr_tile *second);
+bool fr_can_sum_products(const fr_lowering *l, const fr_instruction *sum, const fr_tile *a, const fr_tile *b);
 
 #endif

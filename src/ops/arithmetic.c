@@ -11,6 +11,23 @@ frit_array *frit_square(frit_scope *s, frit_array *a) {
     return fr_apply(s, "square", FR_OP_MULTIPLY, (frit_array *[]){a, a});
 }
 
+/* Whether multiplying by the reciprocal of `b` is exact in every float dtype. */
+static bool is_modest_power_of_two(const frit_array *b, double *value) {
+    if (!b->weak || fr_is_complex(b->dtype)) return false;
+    int exponent;
+    fr_number_store(value, FRIT_FLOAT64, fr_weak_value(b));
+    return fabs(frexp(*value, &exponent)) == 0.5 && exponent >= -13 && exponent <= 15;
+}
+
+frit_array *frit_divide(frit_scope *s, frit_array *a, frit_array *b) {
+    double divisor;
+    if (fr_failed(a) || fr_failed(b) || fr_is_complex(a->dtype) || !is_modest_power_of_two(b, &divisor))
+        return fr_apply(s, "divide", FR_OP_DIVIDE, (frit_array *[]){a, b});
+    frit_scope inner, *t = fr_scope_begin(&inner, s);
+    return fr_scope_end(
+        t, s, fr_apply(t, "divide", FR_OP_MULTIPLY, (frit_array *[]){a, frit_float(t, 1 / divisor)}));
+}
+
 frit_array *frit_reciprocal(frit_scope *s, frit_array *a) {
     frit_scope inner, *t = fr_scope_begin(&inner, s);
     return fr_scope_end(t, s, fr_apply(t, "reciprocal", FR_OP_DIVIDE, (frit_array *[]){frit_int(t, 1), a}));

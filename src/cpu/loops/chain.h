@@ -36,6 +36,7 @@ typedef enum {
     FR_LINK_STORE,
     FR_LINK_STREAM, /* past the caches where it is aligned; fr_finish_streams must follow */
     FR_LINK_END,
+    FR_LINK_END_REPEATABLE, /* computing an element twice does no harm, so the last strip may overlap */
 } fr_link_op;
 
 typedef struct {
@@ -44,7 +45,7 @@ typedef struct {
 
 enum { FR_MOST_LINKS = 48 };
 
-/* The loop's `extra` is the list, which ends with FR_LINK_END. NULL for a dtype that has no such loop. */
+/* The loop's `extra` is the list, whose last link is an end. NULL for a dtype that has no such loop. */
 typedef fr_loop *fr_find_chain_loop(frit_dtype dtype);
 fr_find_chain_loop fr_chain_loop_baseline, fr_chain_loop_avx2, fr_chain_loop_avx512;
 

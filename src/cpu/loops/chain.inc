@@ -14,18 +14,17 @@ typedef SIGNED SIGNED_VECTOR __attribute__((vector_size(FR_MAP_VECTOR_BYTES)));
 FR_INLINE VECTOR FR_FN(broadcast)(FR_TYPE value) { return value - (VECTOR){0}; /* exact, even for -0 */ }
 
 /* Each link jumps straight to the next, which gives the branch predictor a history for each. */
-static void FR_FN(run_strips)(const step *steps, int64_t bytes) {
+static void FR_FN(run_strips)(const step *steps, int64_t done, int64_t bytes) {
     // clang-format off
     static const void *const code[] = {
 #define BINARY(NAME, value) [FR_LINK_##NAME] = &&DO_##NAME, &&DO_##NAME##_SCALAR,
 #define UNARY(NAME, value) [FR_LINK_##NAME] = &&DO_##NAME,
 #define SHIFT UNARY
 #include "cpu/loops/chain_links.def"
-        [FR_LINK_STORE] = &&STORE, [FR_LINK_STREAM] = &&STREAM, [FR_LINK_END] = &&END,
+        [FR_LINK_STORE] = &&STORE, [FR_LINK_STREAM] = &&STREAM, [FR_LINK_END] = &&END, &&END,
     };
     VECTOR strip[STRIP] = {{0}}, *out;
     const step *at = steps;
-    int64_t done = 0;
     goto *code[at->op];
 
 #define EACH FR_UNROLL for (int v = 0; v < STRIP; v++)
@@ -71,7 +70,7 @@ static void FR_FN(run_rest)(const step *at, int64_t done, int64_t n) {
 #define SQRT FR_FN(sqrt)
 #define SHIFT_SIGNED(a, count) (FR_TYPE)((SIGNED)(a) >> (count))
 #include "cpu/loops/chain_links.def"
-        case FR_LINK_END: return;
+        case FR_LINK_END: case FR_LINK_END_REPEATABLE: return;
         default: out = HERE(FR_TYPE); EACH out[i] = strip[i];
 #undef EACH
 #undef APPLY
@@ -85,10 +84,17 @@ static void FR_FN(chain)(const fr_span *span) {
     int64_t rest = span->n % (STRIP * LANES), bytes = (span->n - rest) * (int64_t)sizeof(FR_TYPE);
     step steps[FR_MOST_LINKS];
     for (int64_t r = 0; r < span->rows; r++) {
-        for (int i = 0; i == 0 || links[i - 1].op != FR_LINK_END; i++)
-            steps[i] = (step){links[i].op, span->data[links[i].operand] + r * span->pitch[links[i].operand]};
-        if (bytes) FR_FN(run_strips)(steps, bytes);
-        if (rest) FR_FN(run_rest)(steps, bytes, rest);
+        int last = -1;
+        do {
+            last++;
+            fr_link link = links[last];
+            steps[last] = (step){link.op, span->data[link.operand] + r * span->pitch[link.operand]};
+        } while (links[last].op < FR_LINK_END);
+        if (bytes) FR_FN(run_strips)(steps, 0, bytes);
+        if (rest && bytes && links[last].op == FR_LINK_END_REPEATABLE)
+            FR_FN(run_strips)(steps, span->n * (int64_t)sizeof(FR_TYPE) - STRIP_BYTES, 0);
+        else if (rest)
+            FR_FN(run_rest)(steps, bytes, rest);
     }
 }
 

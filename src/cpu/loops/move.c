@@ -150,6 +150,7 @@ FR_INLINE void copy_picked(const fr_span *span, bool gathers, int64_t size) {
             memcpy(to_row + offset * to_scale, from_row + offset * from_scale, (size_t)(n * size));
             continue;
         }
+#pragma GCC unroll 4
         for (int64_t i = 0; i < n; i++) {
             int64_t offset = *(const int64_t *)(offset_row + i * offsets.step);
             memcpy(to_row + i * to.step + offset * to_scale, from_row + i * from.step + offset * from_scale,

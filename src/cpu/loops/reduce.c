@@ -11,6 +11,19 @@ enum {
     SEARCH_LANES = 32,
 };
 
+FR_INLINE bool is_sum(int op) { return op == FR_OP_SUM || op == FR_SUM_OF_PRODUCTS; }
+
+/* Only what a reduction reads is copied. */
+FR_INLINE fr_span narrowed(const fr_span *span, int64_t n) {
+    fr_span part;
+    for (int t = 0; t < 3; t++) part.data[t] = span->data[t];
+    part.n = n;
+    part.rows = span->rows;
+    part.pitch = span->pitch;
+    return part;
+}
+
+#define FR_REAL_FLOAT 0
 #define FR_EXACT 1
 #define FR_SUMS 0
 #define FR_T i8
@@ -35,13 +48,16 @@ enum {
 
 #undef FR_EXACT
 #define FR_EXACT 0
-#define FR_T f32
-#include "cpu/loops/reduce.inc"
-#define FR_T f64
-#include "cpu/loops/reduce.inc"
 #define FR_T c64
 #include "cpu/loops/reduce.inc"
 #define FR_T c128
+#include "cpu/loops/reduce.inc"
+
+#undef FR_REAL_FLOAT
+#define FR_REAL_FLOAT 1
+#define FR_T f32
+#include "cpu/loops/reduce.inc"
+#define FR_T f64
 #include "cpu/loops/reduce.inc"
 
 fr_reduce_loops FR_FOR_ISA(fr_reduce_loops)(int op, frit_dtype dtype) {

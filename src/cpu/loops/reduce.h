@@ -5,8 +5,13 @@
 #ifndef FR_CPU_LOOPS_REDUCE_H
 #define FR_CPU_LOOPS_REDUCE_H
 
+#include "core/primitive.h"
 #include "cpu/loops/span.h"
 #include "frit/dtype.h"
+
+/* One more reduction, for float32 and float64 alone: the sum of operand 1 times operand 2. It has the bits of
+ * multiplying and then summing. */
+enum { FR_SUM_OF_PRODUCTS = FR_OP_SUM + FR_REDUCTION_COUNT };
 
 typedef struct {
     fr_loop *along;  /* each row to one element */

@@ -1,102 +1,153 @@
-/* The reductions of type FR_T. FR_EXACT says that the order of combining cannot matter, and FR_SUMS that the
- * type has sums and products. `op` is a constant wherever these are inlined. */
+/* The reductions of type FR_T. FR_EXACT says that the order of combining cannot matter, FR_SUMS that the
+ * type has sums and products, and FR_REAL_FLOAT that it is float32 or float64. `op` is a constant wherever
+ * these are inlined. */
 
 #define LANES ((int64_t)(LANE_BYTES / sizeof(FR_TYPE)))
 
+#define TERMS FR_FN(terms)
+
+/* The elements at `x` or, for FR_SUM_OF_PRODUCTS, their products with those at `y`. */
+typedef struct {
+    const FR_TYPE *x, *y;
+} TERMS;
+
+FR_INLINE TERMS FR_FN(terms_at)(int op, const fr_span *span, int64_t row, int64_t first) {
+    int y = op == FR_SUM_OF_PRODUCTS ? 2 : 1;
+    return (TERMS){(const FR_TYPE *)(span->data[1] + row * span->pitch[1]) + first,
+                   (const FR_TYPE *)(span->data[y] + row * span->pitch[y]) + first};
+}
+
+FR_INLINE FR_TYPE FR_FN(term)(int op, TERMS terms, int64_t i) {
+    return op == FR_SUM_OF_PRODUCTS ? FR_FN(multiply)(terms.x[i], terms.y[i]) : terms.x[i];
+}
+
 FR_INLINE FR_TYPE FR_FN(combine)(int op, FR_TYPE a, FR_TYPE b) {
-    if (op == FR_OP_SUM) return FR_FN(add)(a, b);
+    if (is_sum(op)) return FR_FN(add)(a, b);
     if (op == FR_OP_PROD) return FR_FN(multiply)(a, b);
-    return op == FR_OP_MIN || op == FR_OP_ARGMIN ? FR_FN(minimum)(a, b) : FR_FN(maximum)(a, b);
+    return op == FR_OP_MIN ? FR_FN(minimum)(a, b) : FR_FN(maximum)(a, b);
+}
+
+FR_INLINE void FR_FN(start_lanes)(int op, FR_TYPE *lanes, TERMS terms, int64_t first, int64_t count) {
+    FR_MAP_UNROLL
+    for (int64_t j = 0; j < count; j++) lanes[j] = FR_FN(term)(op, terms, first + j);
+}
+
+FR_INLINE void FR_FN(add_terms)(int op, FR_TYPE *lanes, TERMS terms, int64_t first, int64_t count) {
+    FR_MAP_UNROLL
+    for (int64_t j = 0; j < count; j++)
+        lanes[j] = FR_FN(combine)(op, lanes[j], FR_FN(term)(op, terms, first + j));
 }
 
 FR_INLINE void FR_FN(combine_lanes)(int op, FR_TYPE *into, const FR_TYPE *from, int64_t count) {
-    FR_MAP_UNROLL
-    for (int64_t j = 0; j < count; j++) into[j] = FR_FN(combine)(op, into[j], from[j]);
+    FR_FN(add_terms)(is_sum(op) ? FR_OP_SUM : op, into, (TERMS){from, from}, 0, count);
 }
 
 FR_INLINE void FR_FN(copy_lanes)(FR_TYPE *into, const FR_TYPE *from, int64_t count) {
-    FR_MAP_UNROLL
-    for (int64_t j = 0; j < count; j++) into[j] = from[j];
+    FR_FN(start_lanes)(FR_OP_SUM, into, (TERMS){from, from}, 0, count);
 }
 
+#if FR_REAL_FLOAT
+/* Plain comparisons, with one test for NaN in each pair of vectors, take half the operations of the
+ * primitive. Gives how far it got, which is nowhere if it met a NaN. */
+FR_INLINE int64_t FR_FN(skim_extremes)(int op, FR_TYPE *lanes, const FR_TYPE *x, int64_t n) {
+    FR_SIGNED_WORD unordered[LANES] = {0}, any = 0;
+    int64_t i = 0;
+    for (; i + 2 * LANES <= n; i += 2 * LANES) {
+        FR_MAP_UNROLL
+        for (int64_t j = 0; j < LANES; j++) {
+            FR_TYPE a = x[i + j], b = x[i + LANES + j];
+            unordered[j] |= -(FR_SIGNED_WORD)__builtin_isunordered(a, b);
+            lanes[j] = op == FR_OP_MIN ? FR_FN(smaller)(lanes[j], FR_FN(smaller)(a, b))
+                                       : FR_FN(larger)(lanes[j], FR_FN(larger)(a, b));
+        }
+    }
+    for (int64_t j = 0; j < LANES; j++) any |= unordered[j];
+    return any ? 0 : i;
+}
+#endif
+
 /* The lanes are the same on every instruction set, so sums have the same bits on all of them. */
-FR_INLINE FR_TYPE FR_FN(reduce_run)(int op, const FR_TYPE *x, int64_t n) {
-    FR_TYPE total = x[0];
-    int64_t i = 1;
-    if (FR_EXACT) {
-        if (op == FR_OP_MIN || op == FR_OP_MAX) i = 0; /* harmless, and keeps whole vectors */
-    } else if (n >= LANES / 4) {
+FR_INLINE FR_TYPE FR_FN(reduce_run)(int op, TERMS terms, int64_t n) {
+    FR_TYPE total = FR_FN(term)(op, terms, 0);
+    bool repeats_harmlessly = op == FR_OP_MIN || op == FR_OP_MAX;
+    int64_t i = !repeats_harmlessly;
+    if (!FR_EXACT && n >= LANES / 4) {
         FR_TYPE quarter[LANES / 4];
         if (n >= LANES) {
             FR_TYPE lanes[LANES];
-            FR_FN(copy_lanes)(lanes, x, LANES);
-            for (i = LANES; i + LANES <= n; i += LANES) FR_FN(combine_lanes)(op, lanes, x + i, LANES);
+            FR_FN(start_lanes)(op, lanes, terms, 0, i = LANES);
+#if FR_REAL_FLOAT
+            if (repeats_harmlessly && n >= 4 * LANES) i = FR_FN(skim_extremes)(op, lanes, terms.x, n);
+#endif
+            for (; i + LANES <= n; i += LANES) FR_FN(add_terms)(op, lanes, terms, i, LANES);
             FR_FN(combine_lanes)(op, lanes, lanes + LANES / 2, LANES / 2);
             FR_FN(combine_lanes)(op, lanes, lanes + LANES / 4, LANES / 4);
             FR_FN(copy_lanes)(quarter, lanes, LANES / 4);
         } else {
-            FR_FN(copy_lanes)(quarter, x, i = LANES / 4);
+            FR_FN(start_lanes)(op, quarter, terms, 0, i = LANES / 4);
         }
-        for (; i + LANES / 4 <= n; i += LANES / 4) FR_FN(combine_lanes)(op, quarter, x + i, LANES / 4);
+        for (; i + LANES / 4 <= n; i += LANES / 4) FR_FN(add_terms)(op, quarter, terms, i, LANES / 4);
         FR_FN(combine_lanes)(op, quarter, quarter + LANES / 8, LANES / 8);
         FR_FN(combine_lanes)(op, quarter, quarter + LANES / 16, LANES / 16);
         FR_FN(combine_lanes)(op, quarter, quarter + LANES / 32, LANES / 32);
         total = quarter[0];
     }
-    for (; i < n; i++) total = FR_FN(combine)(op, total, x[i]);
+    for (; i < n; i++) total = FR_FN(combine)(op, total, FR_FN(term)(op, terms, i));
     return total;
 }
 
 /* Long sums go in runs whose totals are added pairwise, by the carries of a binary counter. */
-FR_INLINE FR_TYPE FR_FN(reduce_row)(int op, const FR_TYPE *x, int64_t n) {
-    if (FR_EXACT || op != FR_OP_SUM) return FR_FN(reduce_run)(op, x, n);
+FR_INLINE FR_TYPE FR_FN(reduce_row)(int op, const fr_span *span, int64_t row) {
+    const int64_t run = FR_EXACT || !is_sum(op) ? span->n : SERIAL_TERMS * LANES;
     FR_TYPE totals[64];
     int depth = 0;
-    for (int64_t done = 0, runs = 1; done < n; done += SERIAL_TERMS * LANES, runs++) {
-        FR_TYPE total = FR_FN(reduce_run)(op, x + done, fr_min(n - done, SERIAL_TERMS * LANES));
-        if (done + SERIAL_TERMS * LANES >= n) {
-            while (depth) total = FR_FN(combine)(op, totals[--depth], total);
-            return total;
-        }
-        for (int64_t carry = runs; carry % 2 == 0; carry /= 2)
+    for (int64_t done = 0, runs = 1;; done += run, runs++) {
+        FR_TYPE total =
+            FR_FN(reduce_run)(op, FR_FN(terms_at)(op, span, row, done), fr_min(span->n - done, run));
+        bool is_last = done + run >= span->n;
+        for (int64_t carry = runs; depth && (is_last || carry % 2 == 0); carry /= 2)
             total = FR_FN(combine)(op, totals[--depth], total);
+        if (is_last) return total;
         totals[depth++] = total;
     }
-    return x[0];
 }
 
-FR_INLINE void FR_FN(reduce_strip)(int op, FR_TYPE *out, const char *x, int64_t pitch, int64_t rows,
-                                   int64_t width) {
+FR_INLINE void FR_FN(reduce_strip)(int op, const fr_span *span, int64_t first, int64_t width) {
     FR_TYPE lanes[LANES];
-    FR_FN(copy_lanes)(lanes, (const FR_TYPE *)x, width);
-    for (int64_t r = 1; r < rows; r++)
-        FR_FN(combine_lanes)(op, lanes, (const FR_TYPE *)(x + r * pitch), width);
-    FR_FN(copy_lanes)(out, lanes, width);
+    FR_FN(start_lanes)(op, lanes, FR_FN(terms_at)(op, span, 0, first), 0, width);
+    for (int64_t r = 1; r < span->rows; r++)
+        FR_FN(add_terms)(op, lanes, FR_FN(terms_at)(op, span, r, first), 0, width);
+    FR_FN(copy_lanes)((FR_TYPE *)span->data[0] + first, lanes, width);
 }
 
-FR_INLINE void FR_FN(reduce_across)(int op, const fr_span *span, fr_loop *self) {
-    FR_TYPE *out = (FR_TYPE *)span->data[0];
-    const FR_TYPE *x = (const FR_TYPE *)span->data[1];
-    int64_t n = span->n, rows = span->rows, pitch = span->pitch[1], j = 0;
-    if (!FR_EXACT && op == FR_OP_SUM && rows > SERIAL_TERMS) {
-        FR_TYPE later[LANES];
-        for (; j < n; j += LANES) {
-            fr_span half = {
-                {(char *)(out + j), (char *)(x + j)}, fr_min(n - j, LANES), rows / 2, .pitch = span->pitch};
+FR_INLINE void FR_FN(sum_halves)(int op, const fr_span *span, fr_loop *self) {
+    FR_TYPE later[LANES];
+    for (int64_t j = 0; j < span->n; j += LANES) {
+        FR_TYPE *earlier = (FR_TYPE *)span->data[0] + j;
+        fr_span half = narrowed(span, fr_min(span->n - j, LANES));
+        for (int side = 0; side < 2; side++) {
+            TERMS terms = FR_FN(terms_at)(op, span, side * (span->rows / 2), j);
+            half.data[0] = (char *)(side ? later : earlier);
+            half.data[1] = (char *)terms.x, half.data[2] = (char *)terms.y;
+            half.rows = (span->rows + side) / 2;
             self(&half);
-            half.data[0] = (char *)later;
-            half.data[1] += half.rows * pitch;
-            half.rows = rows - half.rows;
-            self(&half);
-            FR_FN(combine_lanes)(op, out + j, later, half.n);
         }
+        FR_FN(combine_lanes)(op, earlier, later, half.n);
+    }
+}
+
+FR_INLINE void FR_FN(reduce_across)(int op, const fr_span *given, fr_loop *self) {
+    if (!FR_EXACT && is_sum(op) && given->rows > SERIAL_TERMS) {
+        FR_FN(sum_halves)(op, given, self);
         return;
     }
-    for (; j + LANES <= n; j += LANES)
-        FR_FN(reduce_strip)(op, out + j, (const char *)(x + j), pitch, rows, LANES);
-    for (; j + LANES / 4 <= n; j += LANES / 4)
-        FR_FN(reduce_strip)(op, out + j, (const char *)(x + j), pitch, rows, LANES / 4);
-    for (; j < n; j++) FR_FN(reduce_strip)(op, out + j, (const char *)(x + j), pitch, rows, 1);
+    const int64_t pitch[] = {0, given->pitch[1], given->pitch[2]};
+    fr_span span = narrowed(given, given->n); /* a copy that no store can reach */
+    span.pitch = pitch;
+    int64_t j = 0;
+    for (; j + LANES <= span.n; j += LANES) FR_FN(reduce_strip)(op, &span, j, LANES);
+    for (; j + LANES / 4 <= span.n; j += LANES / 4) FR_FN(reduce_strip)(op, &span, j, LANES / 4);
+    for (; j < span.n; j++) FR_FN(reduce_strip)(op, &span, j, 1);
 }
 
 /* Whether `x` displaces `best`, which came earlier. The first NaN is never displaced. */
@@ -107,7 +158,7 @@ FR_INLINE int FR_FN(beats)(int op, FR_TYPE x, FR_TYPE best) {
 
 /* Finding the extreme and then looking for it takes fewer operations than carrying positions along. */
 FR_INLINE int64_t FR_FN(find_in_row)(int op, const FR_TYPE *x, int64_t n) {
-    FR_TYPE best = FR_FN(reduce_run)(op == FR_OP_ARGMIN ? FR_OP_MIN : FR_OP_MAX, x, n);
+    FR_TYPE best = FR_FN(reduce_run)(op == FR_OP_ARGMIN ? FR_OP_MIN : FR_OP_MAX, (TERMS){x, x}, n);
     int64_t i = 0;
     if (FR_FN(not_equal)(best, best)) {
         while (i < n - 1 && FR_FN(equal)(x[i], x[i])) i++;
@@ -153,7 +204,7 @@ FR_INLINE void FR_FN(along)(int op, const fr_span *span) {
             *(int64_t *)out = (int64_t)(uintptr_t)span->data[3] + position;
             *(FR_TYPE *)(span->data[2] + r * span->pitch[2]) = x[position];
         } else {
-            *(FR_TYPE *)out = FR_FN(reduce_row)(op, x, span->n);
+            *(FR_TYPE *)out = FR_FN(reduce_row)(op, span, r);
         }
     }
 }
@@ -204,11 +255,24 @@ DEFINE(SUM)
 DEFINE(PROD)
 #endif
 
-static const fr_reduce_loops FR_FN(reductions)[FR_REDUCTION_COUNT] = {
-#if FR_SUMS
-    ROW(SUM), ROW(PROD),
+#if FR_REAL_FLOAT
+#define FR_OP_PRODUCTS FR_SUM_OF_PRODUCTS
+ALONG(PRODUCTS)
+ACROSS(PRODUCTS)
 #endif
-    ROW(MIN), ROW(MAX),  ROW(ARGMIN), ROW(ARGMAX),
+
+static const fr_reduce_loops FR_FN(reductions)[FR_REDUCTION_COUNT + 1] = {
+#if FR_REAL_FLOAT
+    [FR_REDUCTION_COUNT] = {FR_FN(along_PRODUCTS), FR_FN(across_PRODUCTS), FR_FN(merge_SUM)},
+#endif
+#if FR_SUMS
+    ROW(SUM),
+    ROW(PROD),
+#endif
+    ROW(MIN),
+    ROW(MAX),
+    ROW(ARGMIN),
+    ROW(ARGMAX),
 };
 
 #undef FR_T
