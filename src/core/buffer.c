@@ -13,9 +13,12 @@ enum {
     LARGE_BYTES = 64 << 10,
     CLASSES_PER_DOUBLING = 8,
     CLASS_COUNT = 64 * CLASSES_PER_DOUBLING,
-    /* Large buffers start at different offsets, so that a kernel's streams fall into different cache sets. */
+    /* Large buffers start at different offsets, so that a kernel's streams fall into different cache sets
+     * (the lines) and different banks of memory (the pages). */
     COLOURS = 8,
-    COLOUR_BYTES = 7 * FR_CACHE_LINE,
+    COLOUR_LINES = 7,
+    COLOUR_PAGES = 34,
+    PAGE = 4096,
     DEFAULT_LIMIT_SHARE = 8, /* of usable memory */
 };
 
@@ -43,7 +46,13 @@ static fr_buffer_link *class_list(size_t capacity) {
                           capacity / class_step(capacity) % CLASSES_PER_DOUBLING];
 }
 
-static size_t mapped_bytes(size_t capacity) { return capacity + (size_t)COLOURS * COLOUR_BYTES; }
+static size_t colour_bytes(size_t capacity) {
+    int64_t pages =
+        fr_min(COLOUR_PAGES, (int64_t)capacity / PAGE / 16 / COLOURS); /* wasting a sixteenth at most */
+    return (size_t)(pages * PAGE) + (size_t)COLOUR_LINES * FR_CACHE_LINE;
+}
+
+static size_t mapped_bytes(size_t capacity) { return capacity + COLOURS * colour_bytes(capacity); }
 
 static void push(fr_buffer_link *list, fr_buffer *buffer, int order) {
     buffer->links[order] = (fr_buffer_link){NULL, list->older};
@@ -97,7 +106,8 @@ static fr_buffer *new_large(size_t bytes) {
     buffer = fr_map_pages(mapped_bytes(capacity));
     if (!buffer) return NULL;
     int64_t colour = atomic_fetch_add(&fr_counters.system_allocations, 1) % COLOURS;
-    buffer->data = (char *)buffer + fr_round_up(sizeof *buffer, FR_CACHE_LINE) + colour * COLOUR_BYTES;
+    buffer->data =
+        (char *)buffer + fr_round_up(sizeof *buffer, FR_CACHE_LINE) + (size_t)colour * colour_bytes(capacity);
     buffer->capacity = capacity;
     return buffer;
 }

@@ -7,8 +7,9 @@ enum {
     TILE_BYTES = 8192,
     CROSSWISE_TILE_BYTES =
         32768, /* where vectors run across memory, most values are far smaller than the block */
-    STRAIGHT_TILE_BYTES = 65536, /* where nothing passes through a register */
-    TRANSPOSED_BYTES = 512,      /* of a transposed operand's own rows, so that the prefetcher notices them */
+    STRAIGHT_TILE_BYTES = 65536,       /* where nothing passes through a register */
+    TRANSPOSED_TILE_BYTES = 128 << 10, /* at most */
+    TRANSPOSED_LINES = 8, /* of a transposed operand's own rows, so that the prefetcher notices them */
     /* Elements. */
     SHORT_INNER = 64,
     LEAST_RUN = 32,
@@ -70,8 +71,15 @@ static int choose_vector_dim(const summary *kernel) {
     return best;
 }
 
-/* Makes a block long enough, along each operand's own fastest dimension, to use up the lines it touches. */
-static bool cover_cache_lines(const fr_launch *launch, fr_blocks *blocks) {
+static int64_t block_volume(const fr_blocks *blocks) {
+    int64_t volume = 1;
+    for (int d = 0; d < blocks->dim_count; d++) volume *= blocks->block[d];
+    return volume;
+}
+
+/* Lengthens a block along each transposed operand's own fastest dimension, to `lines` cache lines. */
+static bool cover_lines(const summary *kernel, fr_blocks *blocks, int64_t lines) {
+    const fr_launch *launch = kernel->launch;
     int vector = blocks->dim_count - 1;
     bool transposed = false;
     for (int32_t i = 0; i < launch->kernel->instruction_count; i++) {
@@ -83,19 +91,14 @@ static bool cover_cache_lines(const fr_launch *launch, fr_blocks *blocks) {
         for (int d = 0; d < vector && along >= line; d++) {
             int64_t stride = fr_magnitude(strides[blocks->from[d]]);
             if (stride == 0 || stride >= line) continue;
-            blocks->block[d] =
-                fr_max(blocks->block[d],
-                       fr_min(blocks->extent[d], TRANSPOSED_BYTES / FR_CACHE_LINE * line / stride));
+            int64_t others = block_volume(blocks) / blocks->block[d] / blocks->block[vector] *
+                             fr_max(blocks->block[vector], TRANSPOSED_RUN);
+            int64_t length = fr_min(lines * line / stride, TRANSPOSED_TILE_BYTES / kernel->widest / others);
+            blocks->block[d] = fr_max(blocks->block[d], fr_min(blocks->extent[d], length));
             transposed = true;
         }
     }
     return transposed;
-}
-
-static int64_t block_volume(const fr_blocks *blocks) {
-    int64_t volume = 1;
-    for (int d = 0; d < blocks->dim_count; d++) volume *= blocks->block[d];
-    return volume;
 }
 
 /* Lengthens a block along `d` as far as the budget allows, or to `least`, in pieces of even length. */
@@ -137,7 +140,7 @@ static void choose_block(const summary *kernel, fr_blocks *blocks, fr_mask swept
     if (blocks->from[vector] != vector)
         lengthen(blocks, vector, 0,
                  fr_min(CROSSWISE_RUN, fr_max(LEAST_RUN, 2 * budget / block_volume(blocks))));
-    else if (cover_cache_lines(launch, blocks))
+    else if (cover_lines(kernel, blocks, 1) && cover_lines(kernel, blocks, TRANSPOSED_LINES))
         lengthen(blocks, vector, 0, TRANSPOSED_RUN);
     else if (swept && !fr_has(swept, vector))
         lengthen(blocks, vector, budget / SWEPT_ROWS, LEAST_RUN);

@@ -93,9 +93,10 @@ static void run_levels(const worker *w, const fr_call *call, fr_span *span, int 
     }
     const fr_level *loop = &call->levels[level];
     uintptr_t first[FR_SPAN_OPERANDS];
-    for (int t = 0; t < call->operand_count; t++) first[t] = (uintptr_t)span->data[t];
+    const int operands = call->operand_count;
+    for (int t = 0; t < operands; t++) first[t] = (uintptr_t)span->data[t];
     for (int64_t turn = 0, count = turns(w, loop); turn < count; turn++) {
-        for (int t = 0; t < call->operand_count; t++)
+        for (int t = 0; t < operands; t++)
             span->data[t] = (char *)(first[t] + (uintptr_t)(turn * loop->strides[t]));
         run_levels(w, call, span, level - 1);
     }

@@ -39,7 +39,7 @@ frit_array *fr_share_begin(frit_array *a);
 void fr_share_end(frit_array *a);
 
 /* Evaluates the index arrays of a key now and checks that they are in range for `a`. */
-frit_status fr_check_key(frit_array *a, const int64_t *key, int32_t length);
+frit_status fr_check_key(frit_array *a, const int64_t *words, int32_t length);
 
 /* Every public function that takes a scope and one or two arrays and works on each element. */
 typedef struct {

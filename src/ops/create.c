@@ -65,7 +65,9 @@ static frit_array *too_long(frit_scope *s) {
 }
 
 static frit_array *integer_range(frit_scope *t, wide start, wide stop, wide step, frit_dtype dtype) {
-    wide count = (stop - start + step + (step > 0 ? -1 : 1)) / step;
+    wide count = step > 0   ? (stop - start + step - 1) / step
+                 : step < 0 ? (stop - start + step + 1) / step
+                            : 0;
     if (count > INT64_MAX) return too_long(t);
     if (count <= 0) return fr_filled(t, "arange", FRIT_SHAPE(0), 0, or_default(dtype, frit_default_int()));
     wide last = start + (count - 1) * step;

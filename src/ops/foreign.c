@@ -137,7 +137,7 @@ static frit_array *move_to_buffer(frit_scope *t, const frit_array *a) {
 
 static frit_array *unshared(frit_scope *t, frit_array *a) {
     if (fr_is_shared(a) && a->buffer->lender == a) return a;
-    int64_t order[FRIT_MAX_RANK], back[FRIT_MAX_RANK];
+    int64_t order[FRIT_MAX_RANK] = {0}, back[FRIT_MAX_RANK];
     bool distinct = order_by_stride(a, order);
     if (distinct && a->buffer && atomic_load(&a->references) == 1 && atomic_load(&a->buffer->references) == 1)
         return a;

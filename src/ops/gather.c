@@ -35,7 +35,6 @@ static frit_array *add_indices(frit_scope *t, const char *name, picking *p, fr_m
             return fr_fail(t, FRIT_ERROR_VALUE, "%s: indices of shape %s do not fit shape %s", name,
                            FR_SHAPE_TEXT(index->shape, index->ndim), FR_SHAPE_TEXT(a->shape, ndim));
     }
-    p->empty = false;
     for (int axis = 0; axis < ndim; axis++) p->empty |= p->shape[axis] == 0;
     return p->empty || a->size
                ? NULL
@@ -46,9 +45,7 @@ frit_array *fr_gather(frit_scope *s, const char *name, frit_array *a, fr_mask ax
                       frit_array *const *indices) {
     if (fr_failed(a)) return fr_pass_on(s, name, a);
     frit_scope inner, *t = fr_scope_begin(&inner, s);
-    picking p;
-    p.inputs[0] = a;
-    p.count = 1;
+    picking p = {.inputs = {a}, .count = 1};
     frit_array *error = add_indices(t, name, &p, axes, indices);
     if (error) return fr_scope_end(t, s, error);
     return fr_scope_end(t, s,
@@ -62,9 +59,7 @@ frit_array *fr_scatter(frit_scope *s, const char *name, fr_op op, frit_array *a,
     if (error) return error;
     frit_scope inner, *t = fr_scope_begin(&inner, s);
     frit_dtype working = op == FR_OP_SCATTER_ADD ? fr_compute_dtype(a->dtype) : a->dtype;
-    picking p;
-    p.inputs[0] = fr_cast(t, name, a, working);
-    p.count = 2;
+    picking p = {.inputs = {fr_cast(t, name, a, working)}, .count = 2};
     error = fr_failed(p.inputs[0]) ? p.inputs[0] : add_indices(t, name, &p, axes, indices);
     if (error) return fr_scope_end(t, s, error);
     p.inputs[1] = fr_broadcast(t, name, fr_cast(t, name, fr_cast(t, name, values, a->dtype), working),

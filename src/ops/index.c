@@ -73,7 +73,7 @@ static frit_array *read_at(frit_scope *s, const char *name, frit_array *a, const
     if (status != FRIT_OK) return fr_reported(s, status);
     frit_scope inner, *t = fr_scope_begin(&inner, s);
     if (!key.pick_count) return fr_scope_end(t, s, select_region(t, name, a, &key));
-    alignment aligned;
+    alignment aligned = {0};
     frit_array *error = align(t, name, a, &key, &aligned);
     if (error) return fr_scope_end(t, s, error);
     frit_array *picked = fr_gather(t, name, aligned.source, aligned.axes, aligned.indices);
@@ -108,7 +108,7 @@ static frit_array *fit_values(frit_scope *t, const char *name, frit_array *value
 /* The key's selection, as it is after the scatter. */
 static frit_array *scatter_at(frit_scope *t, const char *name, fr_op op, frit_array *a,
                               const fr_index_key *key, frit_array *values) {
-    alignment aligned;
+    alignment aligned = {0};
     frit_array *error = align(t, name, a, key, &aligned);
     if (error) return error;
     values = fit_values(t, name, values, a->dtype, aligned.shape, aligned.ndim);

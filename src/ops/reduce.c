@@ -17,11 +17,11 @@ typedef struct {
 /* Gives the error, if the request is bad. */
 static frit_array *begin(request *r, frit_scope *s, const char *name, frit_array *a, const int32_t *axes,
                          int32_t count, bool keepdims, frit_dtype dtype) {
+    r->name = name;
     if (fr_failed(a)) return fr_pass_on(s, name, a);
     frit_status status = fr_check_axes(name, axes, count, a->ndim, &r->axes);
     if (status == FRIT_OK && dtype != FRIT_AUTO) status = fr_check_dtype(name, dtype);
     if (status != FRIT_OK) return fr_reported(s, status);
-    r->name = name;
     r->outer = s;
     r->keepdims = keepdims;
     r->ndim = a->ndim;
@@ -161,7 +161,7 @@ static frit_array *position_of(request *r, fr_op op, frit_array *a) {
     fr_mask axes = long_axes(a, r->axes);
     if (fr_bit_count(axes) == 1)
         return fr_record(t, &(fr_recipe){r->name, op, FRIT_INT64, r->shape, r->ndim, &a, 1, .axes = axes});
-    int64_t order[FRIT_MAX_RANK], shape[FRIT_MAX_RANK];
+    int64_t order[FRIT_MAX_RANK] = {0}, shape[FRIT_MAX_RANK];
     int kept = a->ndim - fr_bit_count(axes);
     for (int axis = 0, front = 0, back = kept; axis < a->ndim; axis++)
         order[fr_has(axes, axis) ? back++ : front++] = axis;

@@ -28,7 +28,7 @@ frit_array *frit_reshape(frit_scope *s, frit_array *a, const int64_t *shape, int
     if (fr_failed(a)) return fr_pass_on(s, "reshape", a);
     if (ndim < 0 || ndim > FRIT_MAX_RANK || (ndim && !shape))
         return fr_reported(s, fr_check_shape("reshape", shape, ndim));
-    int64_t settled[FRIT_MAX_RANK], size = 1;
+    int64_t settled[FRIT_MAX_RANK] = {0}, size = 1;
     int open = -1;
     bool possible = true;
     for (int axis = 0; axis < ndim; axis++) {
@@ -91,7 +91,7 @@ frit_array *frit_expand_dims(frit_scope *s, frit_array *a, const int32_t *axes, 
     int ndim = a->ndim + count;
     frit_status status = fr_check_axes("expand_dims", axes, count, ndim, &mask);
     if (status != FRIT_OK) return fr_reported(s, status);
-    int64_t shape[FRIT_MAX_RANK];
+    int64_t shape[FRIT_MAX_RANK] = {0};
     for (int axis = 0, old = 0; axis < ndim; axis++) shape[axis] = fr_has(mask, axis) ? 1 : a->shape[old++];
     return fr_reshape(s, "expand_dims", a, shape, ndim);
 }
@@ -118,7 +118,7 @@ frit_array *frit_transpose(frit_scope *s, frit_array *a, const int32_t *axes, in
     fr_mask mask;
     frit_status status = fr_check_axes("transpose", axes, count, a->ndim, &mask);
     if (status != FRIT_OK) return fr_reported(s, status);
-    int64_t sources[FRIT_MAX_RANK];
+    int64_t sources[FRIT_MAX_RANK] = {0};
     for (int axis = 0; axis < a->ndim; axis++)
         sources[axis] = count < 0 ? a->ndim - 1 - axis : from_start(axes[axis], a->ndim);
     return fr_permute(s, a, sources);
@@ -129,7 +129,7 @@ frit_array *frit_swapaxes(frit_scope *s, frit_array *a, int32_t first, int32_t s
     frit_status status = fr_check_axis("swapaxes", &first, a->ndim);
     if (status == FRIT_OK) status = fr_check_axis("swapaxes", &second, a->ndim);
     if (status != FRIT_OK) return fr_reported(s, status);
-    int64_t sources[FRIT_MAX_RANK];
+    int64_t sources[FRIT_MAX_RANK] = {0};
     for (int axis = 0; axis < a->ndim; axis++)
         sources[axis] = axis == first ? second : axis == second ? first : axis;
     return fr_permute(s, a, sources);
@@ -146,7 +146,7 @@ frit_array *frit_moveaxis(frit_scope *s, frit_array *a, const int32_t *sources, 
     if (status == FRIT_OK)
         status = fr_check_axes("moveaxis", destinations, destination_count, a->ndim, &filled);
     if (status != FRIT_OK) return fr_reported(s, status);
-    int64_t order[FRIT_MAX_RANK];
+    int64_t order[FRIT_MAX_RANK] = {0};
     for (int32_t i = 0; i < source_count; i++)
         order[from_start(destinations[i], a->ndim)] = from_start(sources[i], a->ndim);
     for (int axis = 0, next = 0; axis < a->ndim; axis++) {

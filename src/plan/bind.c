@@ -212,7 +212,7 @@ static void bind_step(binder *b, fr_step *step, fr_launch *launch) {
         else if (!follows_operands(access))
             bind_access(b, access, &launch->operands[i]);
     }
-    int8_t order[FR_MAX_DIMS];
+    int8_t order[FR_MAX_DIMS] = {0};
     order_dims(launch, order);
     fr_mask varying = dims_in_use(launch);
     for (int32_t i = 0; i < kernel->operand_count; i++) {

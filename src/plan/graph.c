@@ -30,15 +30,19 @@ void fr_graph_walk(fr_graph *graph, frit_array *const *roots, int32_t root_count
     int32_t depth = 0, deepest = 0;
     for (int32_t r = 0; r < root_count; r++) {
         if (fr_is_ready(roots[r])) continue;
-        for (frit_array *next = roots[r]; next || depth;) {
-            if (next && !is_listed(graph, next)) {
+        frit_array *next = roots[r];
+        for (bool descends = true;;) {
+            if (descends && !is_listed(graph, next)) {
                 if (depth == deepest) FR_GROW(graph->arena, stack, deepest++);
                 stack[depth++] = (frame){next, 0};
             }
             if (!depth) break;
             frame *top = &stack[depth - 1];
-            next = top->next_input < top->node->input_count ? top->node->inputs[top->next_input++] : NULL;
-            if (!next) add_vertex(graph, stack[--depth].node);
+            descends = top->next_input < top->node->input_count;
+            if (descends)
+                next = top->node->inputs[top->next_input++];
+            else
+                add_vertex(graph, stack[--depth].node);
         }
         graph->vertices[roots[r]->mark].root = true;
     }
