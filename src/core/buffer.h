@@ -21,8 +21,9 @@ struct fr_buffer {
     const fr_device *device;
     char *data;
     size_t bytes;
-    size_t capacity;         /* of a large buffer, by size class; 0 for a small one */
-    fr_buffer_link links[2]; /* in the cache: among all, and within the size class */
+    int64_t graph_references; /* counted under the evaluation lock */
+    size_t capacity;          /* of a large buffer, by size class; 0 for a small one */
+    fr_buffer_link links[2];  /* in the cache: among all, and within the size class */
 };
 
 /* Uninitialised, with one reference. NULL if memory is short even with the cache emptied. */

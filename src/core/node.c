@@ -35,6 +35,7 @@ frit_array *fr_node_new(fr_op op, frit_dtype dtype, const int64_t *shape, int nd
     a->axes = 0;
     a->depth = a->mark = a->input_count = 0;
     a->pinned_bytes = 0;
+    a->last_pinned = 0;
     a->data = NULL;
     a->buffer = NULL;
     a->shape = (int64_t *)(a + 1);

@@ -31,6 +31,7 @@ struct frit_array {
     int32_t depth;
     bool inflated; /* broadcasting has made it larger than what it is computed from */
     int64_t pinned_bytes;
+    uintptr_t last_pinned; /* the address of the buffer that was counted last */
 
     /* Guarded by the evaluation lock. */
     bool reached; /* an evaluation has computed it without storing it */

@@ -5,6 +5,7 @@
 enum {
     /* Bytes of the widest value in a block. A few of them have to share the first-level cache. */
     TILE_BYTES = 8192,
+    CHAINED_TILE_BYTES = 16384, /* where most values stay in vector registers */
     CROSSWISE_TILE_BYTES =
         32768, /* where vectors run across memory, most values are far smaller than the block */
     STRAIGHT_TILE_BYTES = 65536,       /* where nothing passes through a register */
@@ -124,13 +125,18 @@ static bool is_straight(const summary *kernel, int vector) {
     return (kernel->operations == 0 || single) && launch->extents[vector] >= SHORT_INNER;
 }
 
+static int64_t tile_bytes(const summary *kernel, const fr_blocks *blocks) {
+    int vector = blocks->from[blocks->dim_count - 1];
+    if (is_straight(kernel, vector)) return STRAIGHT_TILE_BYTES;
+    if (vector != blocks->dim_count - 1) return CROSSWISE_TILE_BYTES;
+    bool all_cheap = !kernel->reductions && kernel->cost <= 2 * kernel->operations;
+    return all_cheap ? CHAINED_TILE_BYTES : TILE_BYTES;
+}
+
 static void choose_block(const summary *kernel, fr_blocks *blocks, fr_mask swept) {
     const fr_launch *launch = kernel->launch;
     int vector = blocks->dim_count - 1;
-    int64_t bytes = is_straight(kernel, blocks->from[vector]) ? STRAIGHT_TILE_BYTES
-                    : blocks->from[vector] != vector          ? CROSSWISE_TILE_BYTES
-                                                              : TILE_BYTES;
-    int64_t budget = bytes / kernel->widest;
+    int64_t budget = tile_bytes(kernel, blocks) / kernel->widest;
     if (launch->kernel->scatters) { /* blocks must follow row-major order */
         for (int d = vector; d >= 0 && (d == vector || blocks->block[d + 1] == blocks->extent[d + 1]); d--)
             lengthen(blocks, d, budget, 1);

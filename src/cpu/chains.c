@@ -1,10 +1,12 @@
 /* Gathers neighbouring cheap operations into one call of the chain loop. */
 #include <string.h>
 
+#include "base/settings.h"
 #include "cpu/lowering.h"
 
 enum {
-    CHAINED_RUN = 128,  /* elements; shorter runs do not repay setting a chain up */
+    CHAINED_RUN = 128, /* elements; shorter runs do not repay setting a chain up */
+    UNALIGNED_STREAM_RUN = 1024,
     LINKS_PER_STEP = 5, /* a store, a load, the operation, and room to end */
 };
 
@@ -26,7 +28,14 @@ typedef struct {
     fr_link_op first, second;
 } link_choice;
 
-static link_choice links_for(const fr_instruction *instruction, unsigned scalars) {
+static fr_link_op widening_load(frit_dtype from, frit_dtype to) {
+    /* The baseline has no instruction for it, so its own loop, with wider steps, is quicker. */
+    if (to != FRIT_FLOAT32 || fr_item_bytes(from) != 1 || fr_settings()->isa == FR_ISA_BASELINE)
+        return FR_LINK_END;
+    return from == FRIT_INT8 ? FR_LINK_LOAD_INT8 : FR_LINK_LOAD_UINT8;
+}
+
+static link_choice links_for(const fr_instruction *instruction, frit_dtype input, unsigned scalars) {
     bool is_float = fr_is_inexact(instruction->dtype), by_scalar = scalars == 2;
     fr_link_op right_shift =
         fr_is_signed(instruction->dtype) ? FR_LINK_SHIFT_RIGHT_SIGNED : FR_LINK_SHIFT_RIGHT;
@@ -42,6 +51,7 @@ static link_choice links_for(const fr_instruction *instruction, unsigned scalars
     case FR_OP_RIGHT_SHIFT: return (link_choice){by_scalar ? right_shift : FR_LINK_END, FR_LINK_END};
     case FR_OP_NEGATIVE: return (link_choice){FR_LINK_NEGATE, FR_LINK_END};
     case FR_OP_ABS: return (link_choice){is_float ? FR_LINK_ABS : FR_LINK_END, FR_LINK_END};
+    case FR_OP_CAST: return (link_choice){widening_load(input, instruction->dtype), FR_LINK_END};
     case FR_OP_SQRT: return (link_choice){FR_LINK_SQRT, FR_LINK_END};
     default: return (link_choice){FR_LINK_END, FR_LINK_END};
     }
@@ -97,18 +107,9 @@ static fr_chain *open_chain(fr_lowering *l, const fr_elementwise_call *call, fr_
     return chain;
 }
 
-bool fr_chain_elementwise(fr_lowering *l, const fr_elementwise_call *call, int32_t last_use) {
-    const fr_instruction *instruction = &l->launch->kernel->instructions[call->instruction];
-    link_choice choice = links_for(instruction, call->scalars);
-    fr_tile *result = call->tiles[0], *left = call->tiles[1],
-            *right = call->count > 2 ? call->tiles[2] : NULL;
-    fr_loop *loop = l->loops->chain(left->dtype);
-    if (!loop || choice.first == FR_LINK_END ||
-        fr_run_length(l, call->tiles, call->count, call->dims) < CHAINED_RUN)
-        return false;
-
-    fr_chain *chain = open_chain(l, call, loop);
-    bool squares = instruction->op == FR_OP_MULTIPLY && left == right;
+static void add_operation(fr_chain *chain, const fr_elementwise_call *call, link_choice choice) {
+    fr_tile *left = call->tiles[1], *right = call->count > 2 ? call->tiles[2] : NULL;
+    bool squares = choice.first == FR_LINK_MULTIPLY && left == right;
     bool reversed = right && right == chain->running && left != right && choice.second != FR_LINK_END;
     fr_tile *runs_on = reversed ? right : left, *operand = squares ? NULL : reversed ? left : right;
     /* A value that this operation uses up need never leave the vector registers. */
@@ -117,14 +118,32 @@ bool fr_chain_elementwise(fr_lowering *l, const fr_elementwise_call *call, int32
     if (runs_on != chain->running) add_link(chain, FR_LINK_LOAD + fr_has(call->scalars, 0), runs_on);
     int op = squares ? FR_LINK_SQUARE : reversed ? choice.second : choice.first;
     add_link(chain, op + (op <= FR_LINK_XOR && fr_has(call->scalars, !reversed)), operand);
+}
 
+bool fr_chain_elementwise(fr_lowering *l, const fr_elementwise_call *call, int32_t last_use) {
+    const fr_instruction *instruction = &l->launch->kernel->instructions[call->instruction];
+    link_choice choice = links_for(instruction, call->tiles[1]->dtype, call->scalars);
+    fr_tile *result = call->tiles[0];
+    fr_loop *loop = l->loops->chain(result->dtype);
+    if (!loop || choice.first == FR_LINK_END ||
+        fr_run_length(l, call->tiles, call->count, call->dims) < CHAINED_RUN)
+        return false;
+
+    fr_chain *chain = open_chain(l, call, loop);
+    if (instruction->op == FR_OP_CAST) {
+        store_running(chain, call->instruction);
+        add_link(chain, choice.first, call->tiles[1]);
+    } else {
+        add_operation(chain, call, choice);
+    }
     chain->steps++;
     chain->running = result;
     chain->needed_until = l->program->slots[result->slot].kind == FR_SLOT_REGISTER ? last_use : INT32_MAX;
     return true;
 }
 
-static bool runs_start_on_lines(const fr_lowering *l, fr_chain *chain, fr_tile *destination) {
+/* A run that does not start on a cache line begins slowly, so it has to be long. */
+static bool suits_streaming(const fr_lowering *l, fr_chain *chain, fr_tile *destination) {
     fr_level levels[FR_MAX_DIMS];
     chain->tiles[chain->tile_count] = destination;
     int64_t offsets = 0;
@@ -133,7 +152,20 @@ static bool runs_start_on_lines(const fr_lowering *l, fr_chain *chain, fr_tile *
         offsets |= levels[level].strides[chain->tile_count];
     for (int d = 0; d < l->blocks->dim_count; d++)
         if (l->blocks->pieces[d] > 1) offsets |= l->blocks->block[d] * destination->strides[d];
-    return offsets % FR_CACHE_LINE == 0;
+    return offsets % FR_CACHE_LINE == 0 ||
+           fr_run_length(l, chain->tiles, chain->tile_count + 1, chain->dims) >= UNALIGNED_STREAM_RUN;
+}
+
+void fr_chain_prefetch(fr_lowering *l, fr_phase phase, const fr_tile *load, fr_tile *ahead) {
+    fr_chain *chain = l->chains[phase];
+    if (!chain || !has_room(chain) || load->dims != chain->dims ||
+        fr_item_bytes(load->dtype) != fr_item_bytes(chain->running->dtype) ||
+        !fr_is_dense_along(l, load, load->dims))
+        return;
+    for (int t = 0; t < chain->tile_count; t++)
+        if (chain->tiles[t] == load) return; /* the hardware follows a stream that is being read */
+    add_link(chain, FR_LINK_PREFETCH, ahead);
+    chain->steps++;
 }
 
 bool fr_chain_stream(fr_lowering *l, fr_phase phase, int32_t instruction, fr_tile *destination,
@@ -141,7 +173,7 @@ bool fr_chain_stream(fr_lowering *l, fr_phase phase, int32_t instruction, fr_til
     fr_chain *chain = l->chains[phase];
     if (!chain || chain->running != value || chain->dims != destination->dims || !has_room(chain))
         return false;
-    if (!runs_start_on_lines(l, chain, destination)) return false;
+    if (!suits_streaming(l, chain, destination)) return false;
     chain->streams = true;
     add_link(chain, FR_LINK_STREAM, destination);
     chain->steps++;

@@ -170,7 +170,7 @@ static worker *start_worker(const job *j, int thread) {
     for (int32_t s = 0; s < program->slot_count; s++) {
         const fr_slot *slot = &program->slots[s];
         if (slot->kind == FR_SLOT_OPERAND)
-            w->addresses[s] = (uintptr_t)j->launch->operands[slot->operand].data;
+            w->addresses[s] = (uintptr_t)j->launch->operands[slot->operand].data + (uintptr_t)slot->offset;
         else if (slot->kind == FR_SLOT_POSITION)
             w->addresses[s] = slot->operand < 0 ? 0 : (uintptr_t)j->launch->operands[slot->operand].offset;
         else

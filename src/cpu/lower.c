@@ -7,10 +7,12 @@ enum {
     TINY_RUN = 8,
     SHORT_RUN = 128,
     STREAMED_RUN_BYTES = 256,
+    PREFETCHED_BYTES = 2 << 20,
 };
 
 typedef struct {
     fr_tile *tile;
+    fr_tile *ahead;    /* of a large load: the next block */
     fr_tile *position; /* of an argmin or argmax */
     int32_t last_use;  /* instruction */
     int32_t store;     /* an instruction that stores it, or 0 */
@@ -34,9 +36,26 @@ static fr_tile *moving_tile(fr_lowering *l, fr_slot_kind kind, int32_t operand, 
     return tile;
 }
 
+static double operand_bytes(const fr_lowering *l, const fr_instruction *instruction) {
+    fr_mask dims = fr_varying_dims(l->launch->operands[instruction->operand].strides, l->launch->dim_count);
+    return fr_launch_volume(l->launch, dims) * (double)fr_item_bytes(instruction->dtype);
+}
+
 /* Such a store is made last, when nothing will read what it replaces. */
 static bool overwrites_a_load(const lowerer *w, const fr_instruction *instruction) {
     return instruction->op == FR_STORE && w->l.launch->operands[instruction->operand].overwrites >= 0;
+}
+
+/* A load that is too large to be in cache already. */
+static void look_ahead(lowerer *w, int32_t i) {
+    fr_lowering *l = &w->l;
+    const fr_instruction *load = &w->instructions[i];
+    fr_mask moving = l->blocks->swept ? l->blocks->swept : l->blocks->kept;
+    if (load->op != FR_LOAD || !moving || operand_bytes(l, load) < PREFETCHED_BYTES) return;
+    const fr_tile *tile = w->operands[load->operand];
+    int d = 31 - __builtin_clz(moving);
+    w->values[i].ahead = moving_tile(l, FR_SLOT_OPERAND, load->operand, load->dtype, tile->strides);
+    l->program->slots[w->values[i].ahead->slot].offset = l->blocks->block[d] * tile->strides[d];
 }
 
 static void survey(lowerer *w, int32_t i) {
@@ -77,8 +96,7 @@ static bool is_streamed(const lowerer *w, const fr_instruction *store) {
     const fr_operand *operand = &l->launch->operands[store->operand];
     fr_tile *destination = w->operands[store->operand];
     int64_t size = fr_item_bytes(store->dtype);
-    double elements = fr_launch_volume(l->launch, fr_varying_dims(operand->strides, l->launch->dim_count));
-    return operand->overwrites < 0 && elements * (double)size >= FR_STREAMED_BYTES &&
+    return operand->overwrites < 0 && operand_bytes(l, store) >= FR_STREAMED_BYTES &&
            fr_is_dense_along(l, destination, destination->dims) &&
            fr_run_length(l, &destination, 1, destination->dims) * size >= STREAMED_RUN_BYTES;
 }
@@ -248,6 +266,7 @@ fr_program *fr_lower(const fr_launch *launch, fr_arena *arena) {
                  FR_NEW(arena, fr_tile *, kernel->operand_count),
                  FR_NEW(arena, int32_t, kernel->operand_count)};
     for (int32_t i = 0; i < kernel->instruction_count; i++) survey(&w, i);
+    for (int32_t i = 0; i < kernel->instruction_count; i++) look_ahead(&w, i);
     program->moving_slot_count = program->slot_count;
     for (int32_t i = 0; i < kernel->instruction_count; i++) {
         w.values[i].tile = lower_instruction(&w, i);
@@ -255,6 +274,9 @@ fr_program *fr_lower(const fr_launch *launch, fr_arena *arena) {
     }
     for (int32_t i = 0; i < kernel->instruction_count; i++)
         if (overwrites_a_load(&w, &kernel->instructions[i])) lower_store(&w, i);
+    for (int32_t i = 0; i < kernel->instruction_count; i++)
+        if (w.values[i].ahead)
+            fr_chain_prefetch(&w.l, w.values[i].ahead->phase, w.values[i].tile, w.values[i].ahead);
     for (fr_phase phase = 0; phase < FR_PHASE_COUNT; phase++) fr_end_chain(&w.l, phase);
     fr_place_registers(program, arena);
     return program;

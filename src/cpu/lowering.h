@@ -71,6 +71,8 @@ fr_tile *fr_spread(fr_lowering *l, fr_tile *tile, fr_mask dims);
 bool fr_chain_elementwise(fr_lowering *l, const fr_elementwise_call *call, int32_t last_use);
 bool fr_chain_stream(fr_lowering *l, fr_phase phase, int32_t instruction, fr_tile *destination,
                      const fr_tile *value);
+/* Has the chain, if it suits, fetch `ahead` into the cache: where `load` will be in the next block. */
+void fr_chain_prefetch(fr_lowering *l, fr_phase phase, const fr_tile *load, fr_tile *ahead);
 void fr_end_chain(fr_lowering *l, fr_phase phase);
 
 /* lower_reduction.c. For argmin and argmax, `second` is the position along the reduced dimension. For a sum

@@ -43,7 +43,7 @@ typedef struct {
     fr_slot_kind kind;
     int32_t operand;        /* a position counts from this one's offset, or from 0 if it is -1 */
     const int64_t *strides; /* of an operand or position, in bytes */
-    int64_t bytes, offset;  /* of a register in scratch memory, or of a total in its frame */
+    int64_t bytes, offset;  /* where it starts in the operand, the scratch memory or the frame */
 } fr_slot;
 
 /* Each swept block reduces to a frame of totals, and frames are merged pairwise. */

@@ -79,14 +79,14 @@ frit_array *fr_strong(frit_scope *s, const char *name, frit_array *a) {
     return fr_record(s, &(fr_recipe){name, FR_OP_REFRAME, a->dtype, a->shape, a->ndim, &a, .input_count = 1});
 }
 
-static frit_array *record_row_major(frit_scope *s, const char *name, frit_array *a) {
+frit_array *fr_row_major(frit_scope *s, const char *name, frit_array *a) {
     return fr_record(s,
                      &(fr_recipe){name, FR_OP_CONTIGUOUS, a->dtype, a->shape, a->ndim, &a, .input_count = 1});
 }
 
 frit_array *fr_copy(frit_scope *s, const char *name, frit_array *a) {
     if (fr_failed(a)) return fr_pass_on(s, name, a);
-    frit_array *copy = record_row_major(NULL, name, a);
+    frit_array *copy = fr_row_major(NULL, name, a);
     frit_status status = fr_evaluate(name, &copy, 1);
     if (status == FRIT_OK) return fr_own(s, copy);
     frit_release(copy);
@@ -107,5 +107,5 @@ frit_array *frit_astype(frit_scope *s, frit_array *a, frit_dtype dtype) {
 frit_array *frit_contiguous(frit_scope *s, frit_array *a) {
     if (fr_failed(a) || a->size <= 1 || (fr_is_ready(a) ? fr_is_row_major(a) : a->op == FR_OP_CONTIGUOUS))
         return fr_strong(s, "contiguous", a);
-    return record_row_major(s, "contiguous", a);
+    return fr_row_major(s, "contiguous", a);
 }

@@ -119,12 +119,20 @@ static frit_array *scatter_at(frit_scope *t, const char *name, fr_op op, frit_ar
     return fr_permute(t, fr_reshape(t, name, updated, aligned.regrouped->shape, key->ndim), back);
 }
 
+/* Values that are a view of the target would keep it from being updated in place. */
+static bool may_be_part_of(const frit_array *values, const frit_array *a) {
+    if (fr_failed(values) || values->size > a->size / 2) return false;
+    if (!fr_is_ready(values)) return fr_is_view(values->op);
+    return values->buffer && fr_is_ready(a) && values->buffer == a->buffer;
+}
+
 static frit_array *write_at(frit_scope *s, const char *name, fr_op op, frit_array *a, const int64_t *words,
                             int32_t length, frit_array *values) {
     fr_index_key key;
     frit_status status = fr_resolve_key(name, a, words, length, &key);
     if (status != FRIT_OK) return fr_reported(s, status);
     frit_scope inner, *t = fr_scope_begin(&inner, s);
+    if (may_be_part_of(values, a)) values = fr_row_major(t, name, values);
     if (key.pick_count) {
         values = scatter_at(t, name, op, a, &key, values);
     } else {

@@ -9,7 +9,8 @@
 frit_array *fr_constant(frit_scope *s, const char *name, fr_number number, frit_dtype dtype);
 frit_array *fr_cast(frit_scope *s, const char *name, frit_array *a, frit_dtype dtype); /* may be `a` itself */
 frit_array *fr_strong(frit_scope *s, const char *name, frit_array *a);                 /* `a`, but not weak */
-frit_array *fr_copy(frit_scope *s, const char *name, frit_array *a); /* row-major, and evaluated now */
+frit_array *fr_row_major(frit_scope *s, const char *name, frit_array *a); /* a copy, whatever the layout */
+frit_array *fr_copy(frit_scope *s, const char *name, frit_array *a);      /* the same, evaluated now */
 
 /* create.c */
 frit_array *fr_filled(frit_scope *s, const char *name, const int64_t *shape, int ndim, int64_t value,

@@ -41,15 +41,20 @@ static bool compute_at_once(frit_array *a, frit_array *const *inputs, int32_t co
     return a->device->compute_now(a, inputs, count);
 }
 
+/* A loop over slices of one array counts that array once. */
+static void add_pinned(frit_array *a, const frit_array *input, bool ready) {
+    if (ready && (!input->buffer || (uintptr_t)input->buffer == a->last_pinned)) return;
+    int64_t bytes = ready ? (int64_t)input->buffer->bytes : input->pinned_bytes;
+    a->pinned_bytes = fr_min(a->pinned_bytes + bytes, INT64_MAX / 4);
+    a->last_pinned = ready ? (uintptr_t)input->buffer : input->last_pinned;
+}
+
 static void link_inputs(frit_array *a, frit_array *const *inputs, int32_t count) {
     bool derived = false; /* from something of its own size that is not inflated */
     for (int32_t i = 0; i < count; i++) {
         frit_array *input = a->inputs[i] = fr_retain(inputs[i]);
         bool ready = fr_is_ready(input);
-        int64_t pinned = !ready          ? input->pinned_bytes
-                         : input->buffer ? fr_min(fr_bytes(input), (int64_t)input->buffer->bytes)
-                                         : 0;
-        a->pinned_bytes = fr_min(a->pinned_bytes + pinned, INT64_MAX / 4);
+        add_pinned(a, input, ready);
         a->depth = (int32_t)fr_max(a->depth, ready ? 1 : input->depth + 1);
         derived |= input->size >= a->size && (ready || !input->inflated);
     }

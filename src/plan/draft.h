@@ -41,6 +41,7 @@ struct fr_use {
 
 typedef struct {
     double volume;    /* by extent classes */
+    double waits_on;  /* the volume of the largest pending value that it reads, itself or through views */
     int32_t cost;     /* of computing it from memory and from smaller values */
     int32_t streams;  /* full-size arrays that this reads */
     int fastest_axis; /* or -1 */

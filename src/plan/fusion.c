@@ -13,6 +13,9 @@ enum {
     REPEATED_COST = 1,
     DUPLICATED_COST = 6,
     DUPLICATED_STREAMS = 2,
+    /* A value sums up a large one if that is this long, and this many times longer. */
+    LARGE = 1 << 16,
+    SHRINKAGE = 16,
 };
 
 static fr_mask missing_dims(const fr_draft *draft, const fr_use *use) {
@@ -111,8 +114,17 @@ void fr_fuse_as_root(fr_draft *draft, fr_use *use) {
         fr_compute_in(draft, use, NULL);
 }
 
+/* Kernels opened since the use's own will run before it. A summary that waited for them would keep its large
+ * input alive meanwhile, and a loop's worth of summaries would keep them all. */
+static bool has_room(const fr_draft *draft, const fr_use *use) {
+    const fr_traits *traits = &draft->traits[use->place->vertex];
+    bool summarises = traits->waits_on >= LARGE && traits->waits_on >= SHRINKAGE * traits->volume;
+    bool delayed = use->kernel->number < draft->kernel_count - 1 && !missing_dims(draft, use);
+    return use->kernel->size < KERNEL_SIZE && !(summarises && delayed);
+}
+
 bool fr_fuse_once(fr_draft *draft, fr_use *use) {
-    if (use->kernel->size >= KERNEL_SIZE) return false;
+    if (!has_room(draft, use)) return false;
     bool reduces = fr_is_reduction(fr_node_at(draft, use->place->vertex)->op);
     return reduces ? fuse_reduction(draft, use) : fuse_elementwise(draft, use);
 }
@@ -124,7 +136,7 @@ bool fr_fuse_everywhere(fr_draft *draft, int32_t vertex) {
 
     int64_t extra_cost = -traits->cost;
     for (const fr_use *use = traits->uses; use; use = use->next) {
-        if (use->kernel->size >= KERNEL_SIZE) return false;
+        if (!has_room(draft, use)) return false;
         if (!is_computed_once(draft, use) && traits->cost > REPEATED_COST) return false;
         extra_cost += traits->cost;
     }

@@ -73,13 +73,16 @@ void fr_graph_choose_kept(fr_graph *graph) {
     }
 }
 
+static fr_buffer *buffer_of(const fr_vertex *vertex) { return vertex->ready ? vertex->node->buffer : NULL; }
+
 int64_t fr_graph_pinned_bytes(const fr_graph *graph) {
+    for (int32_t v = 0; v < graph->count; v++)
+        if (buffer_of(&graph->vertices[v])) buffer_of(&graph->vertices[v])->graph_references = 0;
     int64_t bytes = 0;
     for (int32_t v = 0; v < graph->count; v++) {
-        const fr_vertex *vertex = &graph->vertices[v];
-        const fr_buffer *buffer = vertex->ready ? vertex->node->buffer : NULL;
-        if (buffer && !is_held_outside(vertex) && atomic_load(&buffer->references) == 1)
-            bytes += (int64_t)buffer->bytes;
+        fr_buffer *buffer = buffer_of(&graph->vertices[v]);
+        if (!buffer || is_held_outside(&graph->vertices[v])) continue;
+        if (++buffer->graph_references == atomic_load(&buffer->references)) bytes += (int64_t)buffer->bytes;
     }
     return bytes;
 }

@@ -45,6 +45,17 @@ static int fastest_axis(const fr_draft *draft, const fr_vertex *vertex) {
     return axis >= 0 && a->shape[axis] > 1 ? axis : last_long_axis(a);
 }
 
+static double largest_pending_input(const fr_draft *draft, const fr_vertex *vertex) {
+    double largest = 0;
+    for (int32_t i = 0; i < vertex->input_count; i++) {
+        const fr_vertex *input = &draft->graph->vertices[vertex->inputs[i]];
+        const fr_traits *traits = &draft->traits[vertex->inputs[i]];
+        double volume = input->ready ? 0 : fr_is_view(input->node->op) ? traits->waits_on : traits->volume;
+        if (volume > largest) largest = volume;
+    }
+    return largest;
+}
+
 static void add_inputs(const fr_draft *draft, const fr_vertex *vertex, fr_traits *traits) {
     int op = vertex->node->op;
     traits->cost = fr_primitives[op].cost;
@@ -74,6 +85,7 @@ void fr_find_traits(fr_draft *draft) {
         traits->volume = 1;
         for (int axis = 0; axis < a->ndim; axis++) traits->volume *= fr_extent_class(a->shape[axis]);
         traits->fastest_axis = fastest_axis(draft, vertex);
+        traits->waits_on = largest_pending_input(draft, vertex);
         if (vertex->ready || fr_is_opaque(vertex)) {
             traits->in_memory = true;
             continue;

@@ -27,6 +27,9 @@ typedef enum {
     FR_LINK_SHIFT_LEFT = 20,
     FR_LINK_SHIFT_RIGHT,
     FR_LINK_SHIFT_RIGHT_SIGNED,
+    /* Loads that convert to float32. */
+    FR_LINK_LOAD_INT8,
+    FR_LINK_LOAD_UINT8,
     /* Without an operand. */
     FR_LINK_SQUARE,
     FR_LINK_NEGATE,
@@ -34,7 +37,8 @@ typedef enum {
     FR_LINK_SQRT,
     /* Into a dense operand. */
     FR_LINK_STORE,
-    FR_LINK_STREAM, /* past the caches where it is aligned; fr_finish_streams must follow */
+    FR_LINK_STREAM,   /* past the caches where it is aligned; fr_finish_streams must follow */
+    FR_LINK_PREFETCH, /* of a dense operand; the running value stays */
     FR_LINK_END,
     FR_LINK_END_REPEATABLE, /* computing an element twice does no harm, so the last strip may overlap */
 } fr_link_op;

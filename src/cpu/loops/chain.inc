@@ -7,6 +7,7 @@ typedef FR_TYPE VECTOR __attribute__((vector_size(FR_MAP_VECTOR_BYTES), aligned(
 typedef SIGNED SIGNED_VECTOR __attribute__((vector_size(FR_MAP_VECTOR_BYTES)));
 
 #define HERE(T) ((T *)(at->data + done))
+#define NARROW(type) ((const fr_##type *)at->data + (size_t)done / sizeof(FR_TYPE))
 #define SCALAR (*(const FR_TYPE *)at->data)
 #define COUNT const int count = SCALAR < FR_WIDTH ? (int)SCALAR : FR_WIDTH - 1
 #define SURVIVORS const FR_TYPE survivors FR_MAP_UNUSED = SCALAR < FR_WIDTH ? ~(FR_TYPE)0 : 0
@@ -20,8 +21,10 @@ static void FR_FN(run_strips)(const step *steps, int64_t done, int64_t bytes) {
 #define BINARY(NAME, value) [FR_LINK_##NAME] = &&DO_##NAME, &&DO_##NAME##_SCALAR,
 #define UNARY(NAME, value) [FR_LINK_##NAME] = &&DO_##NAME,
 #define SHIFT UNARY
+#define WIDEN UNARY
 #include "cpu/loops/chain_links.def"
-        [FR_LINK_STORE] = &&STORE, [FR_LINK_STREAM] = &&STREAM, [FR_LINK_END] = &&END, &&END,
+        [FR_LINK_STORE] = &&STORE, [FR_LINK_STREAM] = &&STREAM, [FR_LINK_PREFETCH] = &&PREFETCH,
+        [FR_LINK_END] = &&END, &&END,
     };
     VECTOR strip[STRIP] = {{0}}, *out;
     const step *at = steps;
@@ -33,6 +36,7 @@ static void FR_FN(run_strips)(const step *steps, int64_t done, int64_t bytes) {
 #define BINARY(NAME, value) DO_##NAME: APPLY(HERE(VECTOR)[v], value) DO_##NAME##_SCALAR: APPLY(FR_FN(broadcast)(SCALAR), value)
 #define UNARY(NAME, value) DO_##NAME: APPLY(a, value)
 #define SHIFT(NAME, value) DO_##NAME: { COUNT; SURVIVORS; APPLY(a, value) }
+#define WIDEN(NAME, type) DO_##NAME: APPLY(a, fr_vector_##type##_to_f32(NARROW(type) + v * LANES))
 #define ABS(a) (VECTOR)((SIGNED_VECTOR)(a) & (SIGNED)~FR_SIGN_BIT)
 #define SQRT FR_FN(vector_sqrt)
 #define SHIFT_SIGNED(a, count) (VECTOR)((SIGNED_VECTOR)(a) >> (count))
@@ -46,6 +50,9 @@ STORE:
     out = HERE(VECTOR);
     EACH out[v] = strip[v];
     NEXT
+PREFETCH:
+    FR_UNROLL for (int line = 0; line < STRIP_BYTES; line += LINE) __builtin_prefetch(HERE(char) + line, 0, 2);
+    NEXT
 END:
     done += STRIP_BYTES;
     if (done < bytes) goto *code[(at = steps)->op];
@@ -54,7 +61,7 @@ END:
     // clang-format on
 }
 
-/* What is left of a row, one link after another. */
+/* Less than a strip, one link after another. */
 static void FR_FN(run_rest)(const step *at, int64_t done, int64_t n) {
     FR_TYPE strip[STRIP * LANES];
     for (;; at++) {
@@ -66,10 +73,12 @@ static void FR_FN(run_rest)(const step *at, int64_t done, int64_t n) {
 #define BINARY(NAME, value) case FR_LINK_##NAME: APPLY(HERE(FR_TYPE)[i], value) case FR_LINK_##NAME + 1: APPLY(SCALAR, value)
 #define UNARY(NAME, value) case FR_LINK_##NAME: APPLY(a, value)
 #define SHIFT(NAME, value) case FR_LINK_##NAME: { COUNT; SURVIVORS; APPLY(a, value) }
+#define WIDEN(NAME, type) case FR_LINK_##NAME: APPLY(a, NARROW(type)[i])
 #define ABS FR_FN(abs)
 #define SQRT FR_FN(sqrt)
 #define SHIFT_SIGNED(a, count) (FR_TYPE)((SIGNED)(a) >> (count))
 #include "cpu/loops/chain_links.def"
+        case FR_LINK_PREFETCH: break;
         case FR_LINK_END: case FR_LINK_END_REPEATABLE: return;
         default: out = HERE(FR_TYPE); EACH out[i] = strip[i];
 #undef EACH
@@ -80,21 +89,17 @@ static void FR_FN(run_rest)(const step *at, int64_t done, int64_t n) {
 }
 
 static void FR_FN(chain)(const fr_span *span) {
-    const fr_link *links = span->extra;
-    int64_t rest = span->n % (STRIP * LANES), bytes = (span->n - rest) * (int64_t)sizeof(FR_TYPE);
+    const int64_t size = sizeof(FR_TYPE), bytes = span->n * size;
     step steps[FR_MOST_LINKS];
     for (int64_t r = 0; r < span->rows; r++) {
-        int last = -1;
-        do {
-            last++;
-            fr_link link = links[last];
-            steps[last] = (step){link.op, span->data[link.operand] + r * span->pitch[link.operand]};
-        } while (links[last].op < FR_LINK_END);
-        if (bytes) FR_FN(run_strips)(steps, 0, bytes);
-        if (rest && bytes && links[last].op == FR_LINK_END_REPEATABLE)
-            FR_FN(run_strips)(steps, span->n * (int64_t)sizeof(FR_TYPE) - STRIP_BYTES, 0);
-        else if (rest)
-            FR_FN(run_rest)(steps, bytes, rest);
+        row_plan row = plan_row(span, r, steps);
+        int64_t head = row.head < bytes ? row.head : bytes, end = bytes - (bytes - head) % STRIP_BYTES;
+        if (head) FR_FN(run_rest)(steps, 0, head / size);
+        if (end > head) FR_FN(run_strips)(steps, head, end);
+        if (end < bytes && row.repeatable && bytes >= STRIP_BYTES)
+            FR_FN(run_strips)(steps, bytes - STRIP_BYTES, bytes);
+        else if (end < bytes)
+            FR_FN(run_rest)(steps, end, (bytes - end) / size);
     }
 }
 
