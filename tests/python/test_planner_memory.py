@@ -134,3 +134,51 @@ def test_a_running_total_does_not_keep_every_batch():
 
     assert extra_peak(add_batches) < 40 * batch.nbytes
     assert total.item() == 100 * batch.size
+
+
+@pytest.mark.parametrize(
+    "crop", [lambda x: (x[1:] - x[:-1]).sum(), lambda x: x[:2000]], ids=["two views", "crop"]
+)
+def test_a_running_total_does_not_keep_every_batch_through_views(crop):
+    batch = np.ones(1 << 21, np.float32)
+
+    def add_batches():
+        total = 0
+        for _ in range(100):
+            total = total + crop(frit.array(batch))
+        np.testing.assert_array_equal(total, 100 * crop(batch))
+
+    assert extra_peak(add_batches) < 40 * batch.nbytes
+
+
+SUMMARIES = {"variance": lambda xp, x: xp.exp(x).var(), "picked": lambda xp, x: x[xp.array([1, 2, 3])]}
+
+
+@pytest.mark.parametrize("summary", SUMMARIES)
+@pytest.mark.parametrize("join", ["stack", "sum"])
+def test_summaries_of_large_temporaries_free_each_in_turn(rng, summary, join):
+    data = normal(rng, N)
+
+    def program(xp, x):
+        parts = [SUMMARIES[summary](xp, x * (i / 30)) for i in range(30)]
+        return xp.stack(parts) if join == "stack" else sum(parts)
+
+    got = program(frit, frit.array(data))
+    assert extra_peak(lambda: frit.eval(got)) < 4 * data.nbytes
+    np.testing.assert_allclose(got, program(np, data), rtol=1e-4, atol=1e-6)
+
+
+def test_assignments_that_read_their_target_are_in_place(rng):
+    want = normal(rng, N)
+    x = frit.array(want)
+
+    def shift(a):
+        total = 0
+        for i in range(1, 50):
+            a[i] = a[i + 1]
+            total = total + a[i - 1]
+        return total
+
+    assert extra_peak(lambda: frit.eval(shift(x), x)) < 10_000
+    shift(want)
+    np.testing.assert_array_equal(x, want)
