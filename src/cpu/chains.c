@@ -91,6 +91,12 @@ void fr_end_chain(fr_lowering *l, fr_phase phase) {
     memcpy(call->links, chain->links, (size_t)chain->link_count * sizeof(fr_link));
 }
 
+void fr_end_chains_for(fr_lowering *l, fr_phase phase, fr_tile *const *tiles, int count) {
+    for (fr_phase other = 0; other < FR_PHASE_COUNT; other++)
+        for (int t = 0; t < count && other != phase && l->chains[other]; t++)
+            if (l->chains[other]->running == tiles[t]) fr_end_chain(l, other);
+}
+
 static bool has_room(const fr_chain *chain) {
     return chain->link_count + LINKS_PER_STEP <= FR_MOST_LINKS && chain->tile_count + 4 <= FR_SPAN_OPERANDS;
 }
@@ -129,6 +135,7 @@ bool fr_chain_elementwise(fr_lowering *l, const fr_elementwise_call *call, int32
         fr_run_length(l, call->tiles, call->count, call->dims) < CHAINED_RUN)
         return false;
 
+    fr_end_chains_for(l, call->phase, call->tiles, call->count);
     fr_chain *chain = open_chain(l, call, loop);
     if (instruction->op == FR_OP_CAST) {
         store_running(chain, call->instruction);

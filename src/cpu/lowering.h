@@ -74,6 +74,8 @@ bool fr_chain_stream(fr_lowering *l, fr_phase phase, int32_t instruction, fr_til
 /* Has the chain, if it suits, fetch `ahead` into the cache: where `load` will be in the next block. */
 void fr_chain_prefetch(fr_lowering *l, fr_phase phase, const fr_tile *load, fr_tile *ahead);
 void fr_end_chain(fr_lowering *l, fr_phase phase);
+/* Ends the chains of other phases that still hold one of these tiles in their vector registers. */
+void fr_end_chains_for(fr_lowering *l, fr_phase phase, fr_tile *const *tiles, int count);
 
 /* lower_reduction.c. For argmin and argmax, `second` is the position along the reduced dimension. For a sum
  * it may be a factor that passed fr_can_sum_products with the source. Otherwise it is NULL. */

@@ -71,6 +71,7 @@ fr_call *fr_add_call(fr_lowering *l, fr_phase phase, fr_loop *loop, fr_tile *con
                      const fr_level *levels, int level_count) {
     fr_program *program = l->program;
     fr_end_chain(l, phase);
+    fr_end_chains_for(l, phase, tiles, count);
     FR_GROW(l->arena, program->calls[phase], program->call_counts[phase]);
     fr_call *call = &program->calls[phase][program->call_counts[phase]++];
     *call = (fr_call){loop, .pick = -1, .level_count = level_count,

@@ -154,3 +154,12 @@ def test_a_loop_that_evaluates_only_a_summary_does_not_redo_its_history(rng):
 def test_results_that_nobody_asks_for_are_never_computed():
     huge = frit.exp(frit.arange(10**14).astype(frit.float64) * 1e-14)
     assert huge[-1].item() == pytest.approx(np.e)
+
+
+def test_a_value_serves_both_a_sweep_and_the_work_around_it(rng):
+    def program(xp, x, row):
+        doubled = xp.array(row) * 2
+        return (xp.array(x) * doubled).max(0) + (doubled + 1)
+
+    x, row = normal(rng, 300, 2048), normal(rng, 2048)
+    np.testing.assert_array_equal(program(frit, x, row), program(np, x, row))
