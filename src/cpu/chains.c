@@ -36,7 +36,7 @@ static fr_link_op widening_load(frit_dtype from, frit_dtype to) {
 }
 
 static link_choice links_for(const fr_instruction *instruction, frit_dtype input, unsigned scalars) {
-    bool is_float = fr_is_inexact(instruction->dtype), by_scalar = scalars == 2;
+    bool is_float = frit_dtype_kind(input) == FRIT_KIND_FLOAT, by_scalar = scalars == 2;
     fr_link_op right_shift =
         fr_is_signed(instruction->dtype) ? FR_LINK_SHIFT_RIGHT_SIGNED : FR_LINK_SHIFT_RIGHT;
     switch (instruction->op) {
