@@ -26,6 +26,7 @@ frit_array *fr_node_new(fr_op op, frit_dtype dtype, const int64_t *shape, int nd
     if (!a) return fr_out_of_memory();
     /* Field by field: compilers clear a struct of this size with a slow string instruction. */
     atomic_init(&a->references, 1);
+    atomic_init(&a->consumers, 0);
     atomic_init(&a->ready, false);
     a->op = (uint8_t)op;
     a->ndim = (uint8_t)ndim;
@@ -76,9 +77,20 @@ void fr_node_share(frit_array *view, const frit_array *base, int64_t offset) {
     }
 }
 
+void fr_node_add_input(frit_array *a, frit_array *input) {
+    a->inputs[a->input_count++] = fr_retain(input);
+    atomic_fetch_add_explicit(&input->consumers, 1, memory_order_relaxed);
+}
+
+/* Gives the input, whose reference is still to be dropped. */
+static frit_array *unlink_input(const frit_array *a, int32_t i) {
+    atomic_fetch_sub_explicit(&a->inputs[i]->consumers, 1, memory_order_relaxed);
+    return a->inputs[i];
+}
+
 void fr_node_finish(frit_array *a) {
     atomic_store_explicit(&a->ready, true, memory_order_release);
-    for (int32_t i = 0; i < a->input_count; i++) frit_release(a->inputs[i]);
+    for (int32_t i = 0; i < a->input_count; i++) frit_release(unlink_input(a, i));
     a->input_count = 0;
 }
 
@@ -99,7 +111,7 @@ void frit_release(frit_array *a) {
     for (frit_array *dead = a ? bury(a, NULL) : NULL; dead;) {
         a = dead;
         dead = a->next_dead;
-        for (int32_t i = 0; i < a->input_count; i++) dead = bury(a->inputs[i], dead);
+        for (int32_t i = 0; i < a->input_count; i++) dead = bury(unlink_input(a, i), dead);
         fr_free(a);
     }
 }

@@ -14,6 +14,7 @@
 
 struct frit_array {
     _Atomic int64_t references;
+    _Atomic int32_t consumers; /* how many of those are from pending nodes */
     uint8_t op, ndim;
     int8_t dtype;
     bool weak; /* a scalar whose exact value is in `params` */
@@ -29,7 +30,7 @@ struct frit_array {
 
     /* Estimates by which recording bounds a pending graph; fixed before another thread can see the node. */
     int32_t depth;
-    bool inflated; /* broadcasting has made it larger than what it is computed from */
+    bool inflated; /* it is larger than any memory that it is computed from */
     int64_t pinned_bytes;
     uintptr_t last_pinned; /* the address of the buffer that was counted last */
 
@@ -80,6 +81,8 @@ bool fr_node_allocate(frit_array *a);
 
 /* Points `view` into the storage of `base`, `offset` elements on. */
 void fr_node_share(frit_array *view, const frit_array *base, int64_t offset);
+
+void fr_node_add_input(frit_array *a, frit_array *input);
 
 /* Publishes a node's elements and lets go of its inputs. */
 void fr_node_finish(frit_array *a);

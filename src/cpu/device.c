@@ -34,6 +34,7 @@ static void forget(fr_kernel *kernel) {
     fr_arena arena = program->arena;
     fr_arena_free(&arena);
     kernel->prepared = NULL;
+    kernel->prepared_bytes = 0;
 }
 
 typedef struct {
@@ -50,6 +51,7 @@ static void lower_and_sign(void *context) {
     visit_launch(&(signature){program->signature, .recording = true}, launch);
     program->arena = job->arena;
     launch->kernel->prepared = program;
+    launch->kernel->prepared_bytes = job->arena.total;
 }
 
 static bool is_prepared(const fr_launch *launch) {

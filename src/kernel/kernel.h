@@ -48,6 +48,7 @@ typedef struct {
     int32_t instruction_count, operand_count;
     fr_instruction *instructions;
     void *prepared; /* the device's own */
+    size_t prepared_bytes;
 } fr_kernel;
 
 typedef struct {

@@ -13,6 +13,7 @@ enum {
     DEEPEST = 1024,
     DEEPEST_INFLATED = 4 * DEEPEST,
     MOST_PINNED_BYTES = 256 << 20,
+    SHALLOW = 8,
 };
 
 frit_array *fr_reported(frit_scope *s, frit_status status) {
@@ -52,22 +53,32 @@ static void add_pinned(frit_array *a, const frit_array *input, bool ready) {
 static void link_inputs(frit_array *a, frit_array *const *inputs, int32_t count) {
     bool derived = false; /* from something of its own size that is not inflated */
     for (int32_t i = 0; i < count; i++) {
-        frit_array *input = a->inputs[i] = fr_retain(inputs[i]);
+        frit_array *input = inputs[i];
+        fr_node_add_input(a, input);
         bool ready = fr_is_ready(input);
         add_pinned(a, input, ready);
         a->depth = (int32_t)fr_max(a->depth, ready ? 1 : input->depth + 1);
         derived |= input->size >= a->size && (ready || !input->inflated);
     }
-    a->input_count = count;
-    a->inflated = !derived && a->op < FR_OP_SUM;
+    a->inflated = !derived && (a->op < FR_OP_SUM || a->op == FR_OP_IOTA);
 }
 
 static bool has_outgrown_graph(frit_array *a) {
     if (a->depth > (a->inflated ? DEEPEST_INFLATED : DEEPEST)) return true;
     if (a->pinned_bytes <= MOST_PINNED_BYTES || a->inflated) return false;
-    /* The estimate counts an array once for each path to it, and those that the user holds too. */
+    /* The estimate counts an array once for each path to it, and those that the user holds too, so the graph
+     * has to be walked. After a long walk in vain, the next waits until more memory is in use. */
+    static _Atomic size_t fruitless_at;
+    size_t active = frit_get_active_memory();
+    if (active < atomic_load(&fruitless_at)) atomic_store(&fruitless_at, active);
+    bool may_be_long = a->depth > SHALLOW;
+    if (active <= MOST_PINNED_BYTES ||
+        (may_be_long && active < atomic_load(&fruitless_at) + MOST_PINNED_BYTES / 4))
+        return false;
     a->pinned_bytes = fr_pinned_bytes(a);
-    return a->pinned_bytes > MOST_PINNED_BYTES && fr_bytes(a) <= a->pinned_bytes / 2;
+    bool outgrown = a->pinned_bytes > MOST_PINNED_BYTES && fr_bytes(a) <= a->pinned_bytes / 2;
+    if (may_be_long && !outgrown) atomic_store(&fruitless_at, active);
+    return outgrown;
 }
 
 static frit_array *refuse(frit_scope *s, const fr_recipe *recipe) {

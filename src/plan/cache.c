@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { SETS = 256, WAYS = 4, MOST_BYTES = 32 << 20 };
+enum { SETS = 256, WAYS = 4, MOST_BYTES = 64 << 20 };
 
 static fr_plan *plans[SETS * WAYS];
 static size_t bytes_held;
@@ -29,7 +29,7 @@ static void evict(fr_plan **entry) {
     fr_plan *plan = *entry;
     *entry = NULL;
     for (int32_t s = 0; s < plan->step_count; s++) plan->device->forget(&plan->steps[s].kernel);
-    bytes_held -= plan->arena.total;
+    bytes_held -= plan->counted_bytes;
     fr_arena arena = plan->arena;
     fr_arena_free(&arena);
 }
@@ -50,9 +50,13 @@ void fr_keep_plan(fr_plan *plan) {
     if (!entry) evict(entry = oldest_of(set, WAYS));
     *entry = plan;
     plan->last_used = ++uses;
-    bytes_held += plan->arena.total;
 }
 
-void fr_trim_plans(void) {
+void fr_trim_plans(fr_plan *used) {
+    bytes_held -= used->counted_bytes;
+    used->counted_bytes = used->arena.total;
+    for (int32_t s = 0; s < used->step_count; s++)
+        used->counted_bytes += used->steps[s].kernel.prepared_bytes;
+    bytes_held += used->counted_bytes;
     while (bytes_held > MOST_BYTES) evict(oldest_of(plans, SETS * WAYS));
 }

@@ -45,7 +45,7 @@ static void take_lock(fr_evaluation *evaluation, frit_array *const *roots, int32
 void fr_evaluation_end(fr_evaluation *evaluation) {
     fr_arena_reset(&scratch);
     if (new_plan.chunk) fr_arena_free(&new_plan);
-    fr_trim_plans();
+    if (evaluation->plan) fr_trim_plans(evaluation->plan);
     pthread_mutex_unlock(&lock);
     if (evaluation->blocking) fr_blocking.leave(evaluation->host_token);
 }
@@ -80,9 +80,12 @@ static void walk_and_plan(void *context) {
     fr_graph_choose_kept(graph);
     fr_key key = fr_graph_key(graph);
     evaluation->stack = FR_NEW(&scratch, int32_t, key.length); /* the key has a word for each edge */
-    evaluation->plan = fr_find_plan(&key);
-    if (evaluation->plan) evaluation->launches = fr_bind(evaluation->plan, graph);
-    if (evaluation->launches) return;
+    fr_plan *cached = fr_find_plan(&key);
+    evaluation->launches = cached ? fr_bind(cached, graph) : NULL;
+    if (evaluation->launches) {
+        evaluation->plan = cached;
+        return;
+    }
     for (int32_t v = 0; v < graph->count; v++) graph->vertices[v].copies = false;
     make_plan(evaluation, &key);
 }

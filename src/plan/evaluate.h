@@ -7,7 +7,7 @@
 /* frit_eval, reporting in `name`'s name. */
 frit_status fr_evaluate(const char *name, frit_array *const *arrays, int32_t count);
 
-/* Bytes of ready arrays that only the graph under `a` keeps alive. */
+/* Bytes of the ready arrays under `a` that only pending work keeps alive. */
 int64_t fr_pinned_bytes(frit_array *a);
 
 #endif

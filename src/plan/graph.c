@@ -1,6 +1,11 @@
 #include "plan/graph.h"
 
-enum { CHEAP_TO_STORE = 16 }; /* a reduction's result, if its input is this many times larger */
+enum {
+    CHEAP_TO_STORE = 16, /* a reduction's result, if its input is this many times larger */
+    /* A value this large that comes from little memory, in few steps, is better computed again. */
+    INFLATED_BYTES = 64 << 20,
+    FEW_STEPS = 16,
+};
 
 typedef struct {
     frit_array *node;
@@ -64,8 +69,10 @@ void fr_graph_choose_kept(fr_graph *graph) {
         if (vertex->ready) continue;
         bool survives = !vertex->root && (trails[v].survives || is_held_outside(vertex));
         bool cheap = fr_is_reduction(a->op) && a->size <= a->inputs[0]->size / CHEAP_TO_STORE;
-        vertex->keep = survives && !fr_is_view(a->op) && (cheap || (a->reached && trails[v].topmost));
-        bool exposes = vertex->root || !a->reached || (fr_is_view(a->op) && trails[v].topmost);
+        bool bulky = a->inflated && fr_bytes(a) > INFLATED_BYTES && a->depth <= FEW_STEPS;
+        vertex->keep =
+            survives && !fr_is_view(a->op) && (cheap || (a->reached && trails[v].topmost && !bulky));
+        bool exposes = vertex->root || !a->reached || ((bulky || fr_is_view(a->op)) && trails[v].topmost);
         for (int32_t i = 0; i < vertex->input_count; i++) {
             trails[vertex->inputs[i]].survives |= survives && !vertex->keep;
             trails[vertex->inputs[i]].topmost |= exposes;
@@ -81,7 +88,8 @@ int64_t fr_graph_pinned_bytes(const fr_graph *graph) {
     int64_t bytes = 0;
     for (int32_t v = 0; v < graph->count; v++) {
         fr_buffer *buffer = buffer_of(&graph->vertices[v]);
-        if (!buffer || is_held_outside(&graph->vertices[v])) continue;
+        const frit_array *a = graph->vertices[v].node;
+        if (!buffer || atomic_load(&a->references) > atomic_load(&a->consumers)) continue;
         if (++buffer->graph_references == atomic_load(&buffer->references)) bytes += (int64_t)buffer->bytes;
     }
     return bytes;

@@ -36,7 +36,7 @@ void fr_graph_walk(fr_graph *graph, frit_array *const *roots, int32_t root_count
 /* Sets `keep` on the intermediates that should be stored. */
 void fr_graph_choose_kept(fr_graph *graph);
 
-/* Bytes of ready arrays that would be freed if the roots were evaluated. */
+/* Bytes of the ready arrays here that only pending work, in this graph or another, keeps alive. */
 int64_t fr_graph_pinned_bytes(const fr_graph *graph);
 
 #endif

@@ -57,6 +57,7 @@ typedef struct {
     int32_t step_count;
     fr_key key;
     uint64_t last_used;
+    size_t counted_bytes; /* against the cache's bound */
 } fr_plan;
 
 /* Builds in `arena`, which the plan does not own until the caller moves it there. */

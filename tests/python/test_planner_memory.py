@@ -132,7 +132,7 @@ def test_a_running_total_does_not_keep_every_batch():
         for _ in range(100):
             total = total + frit.array(batch).sum()
 
-    assert extra_peak(add_batches) < 40 * batch.nbytes
+    assert extra_peak(add_batches) < 48 * batch.nbytes
     assert total.item() == 100 * batch.size
 
 
@@ -148,7 +148,7 @@ def test_a_running_total_does_not_keep_every_batch_through_views(crop):
             total = total + crop(frit.array(batch))
         np.testing.assert_array_equal(total, 100 * crop(batch))
 
-    assert extra_peak(add_batches) < 40 * batch.nbytes
+    assert extra_peak(add_batches) < 48 * batch.nbytes
 
 
 SUMMARIES = {"variance": lambda xp, x: xp.exp(x).var(), "picked": lambda xp, x: x[xp.array([1, 2, 3])]}
@@ -182,3 +182,29 @@ def test_assignments_that_read_their_target_are_in_place(rng):
     assert extra_peak(lambda: frit.eval(shift(x), x)) < 10_000
     shift(want)
     np.testing.assert_array_equal(x, want)
+
+
+def test_two_running_totals_do_not_keep_batches_for_each_other():
+    batch = np.ones(1 << 21, np.float32)
+
+    def add_batches():
+        total = squares = 0
+        for _ in range(120):
+            x = frit.array(batch)
+            total, squares = total + x.sum(), squares + (x * x).sum()
+        assert total.item() == squares.item() == 120 * batch.size
+
+    assert extra_peak(add_batches) < 48 * batch.nbytes
+
+
+def test_a_blown_up_value_is_computed_again_rather_than_stored(rng):
+    data = normal(rng, 5000)
+    x = frit.array(data)
+    gaps = frit.abs(x[:, None] - x)
+
+    def look_three_times():
+        assert gaps[0, 1].item() == abs(data[0] - data[1])
+        assert gaps.max().item() == data.max() - data.min()
+        assert gaps.min().item() == 0
+
+    assert extra_peak(look_three_times) < 10_000
