@@ -33,6 +33,17 @@ bool assign(const char *op, PyObject *object, frit_array *a) {
     return true;
 }
 
+bool change_in_place(const char *op, PyObject *self, value_change *change, const void *context) {
+    for (;;) {
+        frit_array *seen = hold(self), *current = fr_snapshot(NULL, seen), *result = change(current, context);
+        bool undisturbed = peek(self) == seen;
+        frit_release(current);
+        frit_release(seen);
+        if (undisturbed) return assign(op, self, result);
+        frit_release(result);
+    }
+}
+
 frit_array *snapshot(frit_array *a) {
     if (!a) return NULL;
     frit_array *result = fr_snapshot(NULL, a);

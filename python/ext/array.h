@@ -30,6 +30,11 @@ PyObject *wrap(const char *op, frit_array *a);
 /* Takes over `a` and points the handle at it, or raises as `checked` does and leaves the handle alone. */
 bool assign(const char *op, PyObject *self, frit_array *a);
 
+/* Points the handle at change(its value), or raises and leaves it alone. If another thread assigns meanwhile,
+ * the change is made again to that thread's result, so that neither is lost. */
+typedef frit_array *value_change(frit_array *current, const void *context);
+bool change_in_place(const char *op, PyObject *self, value_change *change, const void *context);
+
 /* Takes over `a` and gives fr_snapshot of it. NULL passes through. */
 frit_array *snapshot(frit_array *a);
 

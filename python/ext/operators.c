@@ -30,15 +30,23 @@ static PyObject *binary(PyObject *left, PyObject *right, const char *op, binary_
     return wrap(op, result);
 }
 
+typedef struct {
+    binary_function *function;
+    frit_array *operand; /* NULL for the array itself */
+} operation;
+
+static frit_array *operate(frit_array *current, const void *context) {
+    const operation *with = context;
+    return with->function(NULL, current, with->operand ? with->operand : current);
+}
+
 static PyObject *in_place(PyObject *self, PyObject *other, const char *op, binary_function *function) {
     if (!takes(other)) Py_RETURN_NOTIMPLEMENTED;
-    frit_array *b = other == self ? hold_unshared(self) : operand(op, other, self);
-    if (!b) return NULL;
-    frit_array *a = other == self ? frit_keep(NULL, b) : hold_unshared(self);
-    frit_array *result = function(NULL, a, b);
-    frit_release(a);
-    frit_release(b);
-    return assign(op, self, result) ? Py_NewRef(self) : NULL;
+    operation with = {function, other == self ? NULL : operand(op, other, self)};
+    if (other != self && !with.operand) return NULL;
+    bool changed = change_in_place(op, self, operate, &with);
+    frit_release(with.operand);
+    return changed ? Py_NewRef(self) : NULL;
 }
 
 // clang-format off

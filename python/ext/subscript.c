@@ -84,14 +84,19 @@ PyObject *array_get_row(PyObject *self, Py_ssize_t row) {
 
 typedef frit_array *update_function(frit_scope *, frit_array *, const int64_t *, int32_t, frit_array *);
 
-static frit_array *updated(const char *op, update_function *update, PyObject *self, const parsed_key *key,
-                           PyObject *object) {
-    frit_array *values = to_operand(op, object, frit_dtype_of(peek(self)), KEEP_ALL_DOUBLES);
-    if (!values) return NULL;
-    frit_array *a = hold_unshared(self), *result = update(NULL, a, key->words, key->length, values);
-    frit_release(a);
-    frit_release(values);
-    return checked(op, result);
+typedef struct {
+    update_function *function;
+    const parsed_key *key;
+    frit_array *values;
+} update;
+
+static frit_array *values_for(const char *op, PyObject *self, PyObject *object) {
+    return to_operand(op, object, frit_dtype_of(peek(self)), KEEP_ALL_DOUBLES);
+}
+
+static frit_array *apply_update(frit_array *current, const void *context) {
+    const update *with = context;
+    return with->function(NULL, current, with->key->words, with->key->length, with->values);
 }
 
 /* An index inside an array must fail now, or the handle would be left with a value that cannot be had. */
@@ -111,9 +116,11 @@ int array_set_item(PyObject *self, PyObject *subscript, PyObject *values) {
     }
     parsed_key key;
     bool valid = parse_key(op, subscript, &key) && picks_in_range(self, &key);
-    frit_array *result = valid ? updated(op, frit_index_set, self, &key, values) : NULL;
+    update with = {frit_index_set, &key, valid ? values_for(op, self, values) : NULL};
+    bool changed = with.values && change_in_place(op, self, apply_update, &with);
+    frit_release(with.values);
     array_list_close(&key.picks);
-    return assign(op, self, result) ? 0 : -1;
+    return changed ? 0 : -1;
 }
 
 /* a.at, whose key is NULL, and a.at[key]. */
@@ -158,12 +165,16 @@ static void at_dealloc(PyObject *self) {
 }
 // clang-format on
 
-static PyObject *at_update(const char *op, update_function *update, const argument *arg) {
+static PyObject *at_update(const char *op, update_function *function, const argument *arg) {
     at_object *self = (at_object *)arg[0].object;
     if (!self->key) return raise_error(PyExc_TypeError, op, "needs a key, as in a.at[i].add(v)");
     parsed_key key;
-    frit_array *result = NULL;
-    if (parse_key(op, self->key, &key)) result = updated(op, update, self->array, &key, arg[1].object);
+    bool valid = parse_key(op, self->key, &key);
+    update with = {function, &key, valid ? values_for(op, self->array, arg[1].object) : NULL};
+    frit_array *current = with.values ? hold_unshared(self->array) : NULL;
+    frit_array *result = current ? apply_update(current, &with) : NULL;
+    frit_release(current);
+    frit_release(with.values);
     array_list_close(&key.picks);
     return wrap(op, result);
 }

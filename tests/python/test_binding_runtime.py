@@ -153,3 +153,20 @@ def test_threads_may_share_a_handle(switch_interval):
     for thread in threads:
         thread.join()
     assert not uneven and a[0].item() > 0
+
+
+def test_threads_that_write_to_one_handle_lose_nothing():
+    marks, count = frit.zeros(6000, frit.int32), frit.zeros(5000, frit.int32)
+
+    def write(first):
+        total = count
+        for i in range(first, first + 2000):
+            marks[i] = 1
+            total += 1
+
+    threads = [threading.Thread(target=write, args=(first,)) for first in (0, 2000, 4000)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert marks.sum().item() == count.min().item() == 6000

@@ -10,6 +10,11 @@ typedef struct {
     char *data;
 } step;
 
+/* Where an operand of bytes stands when those of float32 are `done` bytes along. */
+FR_INLINE const char *bytes_beside(const step *at, int64_t done) {
+    return at->data + (size_t)done / sizeof(float);
+}
+
 typedef struct {
     int64_t head; /* bytes before the streamed result reaches a cache line */
     bool repeatable;

@@ -7,7 +7,7 @@ typedef FR_TYPE VECTOR __attribute__((vector_size(FR_MAP_VECTOR_BYTES), aligned(
 typedef SIGNED SIGNED_VECTOR __attribute__((vector_size(FR_MAP_VECTOR_BYTES)));
 
 #define HERE(T) ((T *)(at->data + done))
-#define NARROW(type) ((const fr_##type *)at->data + (size_t)done / sizeof(FR_TYPE))
+#define NARROW(type) ((const fr_##type *)bytes_beside(at, done))
 #define SCALAR (*(const FR_TYPE *)at->data)
 #define COUNT const int count = SCALAR < FR_WIDTH ? (int)SCALAR : FR_WIDTH - 1
 #define SURVIVORS const FR_TYPE survivors FR_MAP_UNUSED = SCALAR < FR_WIDTH ? ~(FR_TYPE)0 : 0
