@@ -32,7 +32,7 @@ const fr_primitive fr_primitives[FR_OP_COUNT] = {
     [FR_OP_ARGMIN] = {.name = "argmin", .cost = 2},
     [FR_OP_ARGMAX] = {.name = "argmax", .cost = 2},
     [FR_OP_IOTA] = {.name = "arange", .cost = 1},
-    [FR_OP_GATHER] = {.name = "take", .cost = 8},
+    [FR_OP_GATHER] = {.name = "take", .cost = 7},
     [FR_OP_SCATTER] = {.name = "scatter", .cost = 8},
     [FR_OP_SCATTER_ADD] = {.name = "scatter_add", .cost = 8},
     [FR_OP_SLICE_UPDATE] = {.name = "slice_update"},

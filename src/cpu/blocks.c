@@ -8,9 +8,9 @@ enum {
     CHAINED_TILE_BYTES = 16384, /* where most values stay in vector registers */
     CROSSWISE_TILE_BYTES =
         32768, /* where vectors run across memory, most values are far smaller than the block */
-    STRAIGHT_TILE_BYTES = 65536,       /* where nothing passes through a register */
+    STRAIGHT_TILE_BYTES = 32768,       /* where nothing passes through a register */
     TRANSPOSED_TILE_BYTES = 128 << 10, /* at most */
-    TRANSPOSED_LINES = 8, /* of a transposed operand's own rows, so that the prefetcher notices them */
+    TRANSPOSED_LINES = 16, /* of a transposed operand's own rows, so that the prefetcher notices them */
     /* Elements. */
     SHORT_INNER = 64,
     LEAST_RUN = 32,

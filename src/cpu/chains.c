@@ -7,6 +7,7 @@
 enum {
     CHAINED_RUN = 128, /* elements; shorter runs do not repay setting a chain up */
     UNALIGNED_STREAM_RUN = 1024,
+    FOLLOWED_RUN_BYTES = 2048,
     LINKS_PER_STEP = 5, /* a store, a load, the operation, and room to end */
 };
 
@@ -163,14 +164,16 @@ static bool suits_streaming(const fr_lowering *l, fr_chain *chain, fr_tile *dest
            fr_run_length(l, chain->tiles, chain->tile_count + 1, chain->dims) >= UNALIGNED_STREAM_RUN;
 }
 
-void fr_chain_prefetch(fr_lowering *l, fr_phase phase, const fr_tile *load, fr_tile *ahead) {
+void fr_chain_prefetch(fr_lowering *l, fr_phase phase, fr_tile *load, fr_tile *ahead) {
     fr_chain *chain = l->chains[phase];
     if (!chain || !has_room(chain) || load->dims != chain->dims ||
         fr_item_bytes(load->dtype) != fr_item_bytes(chain->running->dtype) ||
         !fr_is_dense_along(l, load, load->dims))
         return;
-    for (int t = 0; t < chain->tile_count; t++)
-        if (chain->tiles[t] == load) return; /* the hardware follows a stream that is being read */
+    /* The hardware follows a long run that is being read. */
+    bool is_long = fr_run_length(l, &load, 1, load->dims) * fr_item_bytes(load->dtype) >= FOLLOWED_RUN_BYTES;
+    for (int t = 0; t < chain->tile_count && is_long; t++)
+        if (chain->tiles[t] == load) return;
     add_link(chain, FR_LINK_PREFETCH, ahead);
     chain->steps++;
 }

@@ -8,6 +8,7 @@ enum {
     SHORT_RUN = 128,
     STREAMED_RUN_BYTES = 256,
     PREFETCHED_BYTES = 2 << 20,
+    COSTLY = 8,
 };
 
 typedef struct {
@@ -96,6 +97,8 @@ static bool is_streamed(const lowerer *w, const fr_instruction *store) {
     const fr_operand *operand = &l->launch->operands[store->operand];
     fr_tile *destination = w->operands[store->operand];
     int64_t size = fr_item_bytes(store->dtype);
+    /* A costly loop hides the fetching of its result, but not a separate pass that streams it. */
+    if (fr_instruction_cost(&w->instructions[store->arguments[0]]) >= COSTLY) return false;
     return operand->overwrites < 0 && operand_bytes(l, store) >= FR_STREAMED_BYTES &&
            fr_is_dense_along(l, destination, destination->dims) &&
            fr_run_length(l, &destination, 1, destination->dims) * size >= STREAMED_RUN_BYTES;

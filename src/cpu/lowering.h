@@ -72,7 +72,7 @@ bool fr_chain_elementwise(fr_lowering *l, const fr_elementwise_call *call, int32
 bool fr_chain_stream(fr_lowering *l, fr_phase phase, int32_t instruction, fr_tile *destination,
                      const fr_tile *value);
 /* Has the chain, if it suits, fetch `ahead` into the cache: where `load` will be in the next block. */
-void fr_chain_prefetch(fr_lowering *l, fr_phase phase, const fr_tile *load, fr_tile *ahead);
+void fr_chain_prefetch(fr_lowering *l, fr_phase phase, fr_tile *load, fr_tile *ahead);
 void fr_end_chain(fr_lowering *l, fr_phase phase);
 /* Ends the chains of other phases that still hold one of these tiles in their vector registers. */
 void fr_end_chains_for(fr_lowering *l, fr_phase phase, fr_tile *const *tiles, int count);

@@ -65,7 +65,7 @@ static void bind_pick(binder *b, const fr_access *access, fr_operand *operand) {
     const fr_vertex *vertex = &b->graph->vertices[access->vertex];
     operand->pick_axis = access->pick_axis;
     operand->pick_extent = vertex->node->shape[access->pick_axis];
-    /* A scatter's indices are checked before it has a layout. */
+    operand->pick_stride = 1; /* a scatter's indices are checked before it has a layout */
     if (vertex->laid_out || fr_is_view(vertex->node->op))
         operand->pick_stride = laid_out(b, access->vertex)->node->strides[access->pick_axis];
 }

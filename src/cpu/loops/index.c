@@ -47,18 +47,17 @@ static void note_fault(const fr_pick *pick, int64_t index, frit_dtype dtype) {
 
 /* Most indices are in range and not negative, and most extents and strides fit 32 bits, where a
  * multiplication is one vector instruction. False if that was not so. */
-FR_INLINE bool plain_offsets(int64_t *out, const char *row, int64_t n, const fr_operand *axis,
+FR_INLINE bool plain_offsets(int64_t *out, const char *row, int64_t n, int64_t extent, int64_t stride,
                              frit_dtype dtype) {
-    if (axis->pick_extent > INT32_MAX || axis->pick_stride < 0 || axis->pick_stride > UINT32_MAX)
-        return false;
-    uint32_t stride = (uint32_t)axis->pick_stride, last = (uint32_t)axis->pick_extent - 1, signs = 0;
+    if (extent > INT32_MAX || stride < 0 || stride > UINT32_MAX) return false;
+    uint32_t last = (uint32_t)extent - 1, signs = 0;
     uint64_t high_bits = 0;
     FR_MAP_UNROLL
     for (int64_t i = 0; i < n; i++) {
         uint32_t index = (uint32_t)index_at(row, i, dtype);
         if (dtype != FRIT_INT32) high_bits |= (uint64_t)index_at(row, i, dtype);
         signs |= index | (last - index);
-        out[i] = (int64_t)((uint64_t)index * stride);
+        out[i] = (int64_t)((uint64_t)index * (uint32_t)stride);
     }
     return !(signs >> 31) && !(high_bits >> 32);
 }
@@ -69,7 +68,10 @@ FR_INLINE void offsets(const fr_span *span, frit_dtype dtype) {
     for (int64_t r = 0; r < span->rows; r++) {
         int64_t *out = (int64_t *)(span->data[0] + r * span->pitch[0]);
         const char *row = span->data[1] + r * span->pitch[1];
-        if (plain_offsets(out, row, n, pick->operand, dtype)) continue;
+        /* The commonest stride needs no multiplication. */
+        if (stride == 1 ? plain_offsets(out, row, n, extent, 1, dtype)
+                        : plain_offsets(out, row, n, extent, stride, dtype))
+            continue;
         for (int64_t i = 0; i < n; i++) {
             uint64_t index = wrapped(index_at(row, i, dtype), extent, dtype);
             if (index >= (uint64_t)extent) note_fault(pick, index_at(row, i, dtype), dtype);

@@ -5,9 +5,10 @@
 #include "cpu/loops/map.h"
 
 enum {
-    LANE_BYTES = 128,  /* enough independent additions to hide their latency */
-    SERIAL_TERMS = 32, /* added one after another before the pairwise scheme takes over */
-    SEARCH_RUN = 128,
+    LANE_BYTES = 128,     /* enough independent additions to hide their latency */
+    SERIAL_TERMS = 32,    /* added one after another before the pairwise scheme takes over */
+    STRETCH_BYTES = 2048, /* of a row, whose extreme is found at a time */
+    SEARCH_RUN = 64,
     SEARCH_LANES = 32,
 };
 

@@ -158,8 +158,16 @@ FR_INLINE int FR_FN(beats)(int op, FR_TYPE x, FR_TYPE best) {
 
 /* Finding the extreme and then looking for it takes fewer operations than carrying positions along. */
 FR_INLINE int64_t FR_FN(find_in_row)(int op, const FR_TYPE *x, int64_t n) {
-    FR_TYPE best = FR_FN(reduce_run)(op == FR_OP_ARGMIN ? FR_OP_MIN : FR_OP_MAX, (TERMS){x, x}, n);
-    int64_t i = 0;
+    FR_TYPE best = x[0];
+    int64_t i = 0; /* the start of the stretch that holds it */
+    for (int64_t first = 0; first < n; first += STRETCH_BYTES / (int64_t)sizeof best) {
+        TERMS stretch = {x + first, x + first};
+        FR_TYPE extreme = FR_FN(reduce_run)(op == FR_OP_ARGMIN ? FR_OP_MIN : FR_OP_MAX, stretch,
+                                            fr_min(n - first, STRETCH_BYTES / (int64_t)sizeof best));
+        bool better = FR_FN(beats)(op, extreme, best);
+        i = better ? first : i;
+        best = better ? extreme : best;
+    }
     if (FR_FN(not_equal)(best, best)) {
         while (i < n - 1 && FR_FN(equal)(x[i], x[i])) i++;
         return i;
