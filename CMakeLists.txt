@@ -36,7 +36,7 @@ function(frit_objects name)
   set(objects ${objects} $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
 endfunction()
 
-file(GLOB loop_sources CONFIGURE_DEPENDS src/cpu/loops/*.c)
+file(GLOB_RECURSE loop_sources CONFIGURE_DEPENDS src/cpu/loops/*.c)
 set(isas baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND isas avx2 avx512)
@@ -49,7 +49,8 @@ foreach(isa ${isas})
   target_compile_options(frit_loops_${isa} PRIVATE ${${isa}_flags} -fno-strict-aliasing)
 endforeach()
 
-file(GLOB engine_sources CONFIGURE_DEPENDS src/*/*.c)
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.c)
+list(REMOVE_ITEM engine_sources ${loop_sources})
 frit_objects(frit_engine ${engine_sources})
 
 add_library(frit SHARED ${objects})

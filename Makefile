@@ -11,7 +11,7 @@ python := PYTHONPATH=$(abspath $(BUILD))/python $(bin)/python
 c_files = $(shell find include src python examples tests -name '*.[ch]' -o -name '*.inc')
 export PATH := $(bin):$(PATH)
 
-.PHONY: build demo test sanitize bench lint format clean help
+.PHONY: build demo clients test sanitize bench lint format clean help
 .NOTPARALLEL:
 
 build: $(VENV)/has-build ## Build the C library and the Python module
@@ -21,6 +21,8 @@ build: $(VENV)/has-build ## Build the C library and the Python module
 
 demo: build $(VENV)/has-demo $(if $(IMAGE),,$(VENV)/has-photograph) ## Reduce a photograph, or IMAGE=file, to 16 colours
 	@$(python) examples/quantise.py --output $(BUILD)/quantised.png $(if $(IMAGE),-- "$$IMAGE")
+
+clients: $(VENV)/has-clients ## Install PyTorch, pandas and the other libraries that some tests exchange arrays with
 
 test: build $(VENV)/has-test ## Run the C and Python tests on every ISA, fused and not
 	@cmake --build $(BUILD) --target frit_tests
@@ -49,7 +51,7 @@ lint: build $(VENV)/has-test $(VENV)/has-lint ## Run the formatters' checks, the
 	ruff check
 	ruff format --check
 	mypy
-	$(python) -m mypy.stubtest --mypy-config-file pyproject.toml frit
+	$(python) -m mypy.stubtest --mypy-config-file pyproject.toml --allowlist python/stubtest-allowlist.txt frit
 	cmake --build $(BUILD) --target tidy -- -k 0
 
 format: $(VENV)/has-lint ## Format the C and Python sources
@@ -69,7 +71,7 @@ $(VENV)/has-pip $(PEERS_VENV)/has-pip:
 	$(@D)/bin/python -m pip install --quiet 'pip>=25.1'
 	@touch $@
 
-$(addprefix $(VENV)/has-,build demo test lint): $(VENV)/has-%: pyproject.toml $(VENV)/has-pip
+$(addprefix $(VENV)/has-,build demo test lint clients): $(VENV)/has-%: pyproject.toml $(VENV)/has-pip
 	$(VENV)/bin/python -m pip install --quiet --group $*
 	@touch $@
 

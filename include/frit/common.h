@@ -40,6 +40,9 @@ enum {
     FRIT_ERROR_INDEX = 2,    /* an axis or index out of range */
     FRIT_ERROR_OVERFLOW = 3, /* a scalar that does not fit an integer dtype */
     FRIT_ERROR_MEMORY = 4,
+    FRIT_ERROR_IO = 5,          /* the system refused to read or write a file */
+    FRIT_ERROR_LINALG = 6,      /* a singular or indefinite matrix, or no convergence */
+    FRIT_ERROR_UNAVAILABLE = 7, /* an optional library is not installed */
 };
 
 #endif

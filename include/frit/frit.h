@@ -11,15 +11,27 @@
 #ifndef FRIT_FRIT_H
 #define FRIT_FRIT_H
 
+#include "frit/arrange.h"
 #include "frit/array.h"
 #include "frit/common.h"
+#include "frit/convolution.h"
 #include "frit/create.h"
 #include "frit/dtype.h"
 #include "frit/elementwise.h"
+#include "frit/fft.h"
+#include "frit/files.h"
 #include "frit/index.h"
+#include "frit/interchange.h"
+#include "frit/linalg.h"
+#include "frit/numeric.h"
+#include "frit/order.h"
+#include "frit/product.h"
+#include "frit/random.h"
 #include "frit/reduce.h"
 #include "frit/runtime.h"
+#include "frit/scan.h"
 #include "frit/scope.h"
 #include "frit/shape.h"
+#include "frit/statistics.h"
 
 #endif

@@ -97,6 +97,26 @@ static bool to_flag(const char *op, const char *what, PyObject *object, bool *fl
     return truth >= 0;
 }
 
+static bool to_text(const char *op, const char *what, PyObject *object, const char **text) {
+    if (!PyUnicode_Check(object)) return raise_wrong_type(op, what, "a str", object);
+    return PyArg_Parse(object, "s", text);
+}
+
+int find_choice(const char *op, const char *what, const argument *arg, const char *const *choices) {
+    char list[256] = "";
+    for (int i = 0; choices[i]; i++) {
+        if (!strcmp(choices[i], arg->text)) return i;
+        size_t used = strlen(list);
+        PyOS_snprintf(list + used, sizeof list - used, "%s'%s'",
+                      !i               ? ""
+                      : choices[i + 1] ? ", "
+                                       : " or ",
+                      choices[i]);
+    }
+    raise_error(PyExc_ValueError, op, "%s must be %s, not %R", what, list, arg->object);
+    return -1;
+}
+
 static void set_absent(parameter_type type, argument *arg) {
     switch (type) {
     case PARAMETER_AXES: arg->axes.count = -1; break;
@@ -132,6 +152,7 @@ static bool convert(const char *op, const signature *s, argument *all, int posit
     case PARAMETER_FLOAT: return to_real(op, p->spelling, object, &arg->real);
     case PARAMETER_BOOL: return to_flag(op, p->spelling, object, &arg->flag);
     case PARAMETER_DTYPE: return to_dtype(op, object, &arg->dtype);
+    case PARAMETER_STR: return to_text(op, p->spelling, object, &arg->text);
     case PARAMETER_NONE: return raise_wrong_type(op, p->spelling, "None", object);
     default: return true;
     }

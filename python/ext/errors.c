@@ -1,6 +1,7 @@
 #include "errors.h"
 
 PyObject *OutOfRangeError, *ScalarOverflowError;
+static PyObject *LinAlgError;
 
 void *raise_error(PyObject *type, const char *op, const char *format, ...) {
     va_list values;
@@ -21,6 +22,9 @@ static PyObject *exception_type(frit_status status) {
     case FRIT_ERROR_INDEX: return OutOfRangeError;
     case FRIT_ERROR_OVERFLOW: return ScalarOverflowError;
     case FRIT_ERROR_MEMORY: return PyExc_MemoryError;
+    case FRIT_ERROR_IO: return PyExc_OSError;
+    case FRIT_ERROR_LINALG: return LinAlgError;
+    case FRIT_ERROR_UNAVAILABLE: return PyExc_RuntimeError;
     default: return PyExc_ValueError;
     }
 }
@@ -65,5 +69,8 @@ bool add_errors(PyObject *module) {
     if (!OutOfRangeError) return false;
     ScalarOverflowError = add_value_error(module, "frit._core.ScalarOverflowError", PyExc_OverflowError,
                                           "An integer that does not fit its dtype.");
-    return ScalarOverflowError != NULL;
+    if (!ScalarOverflowError) return false;
+    LinAlgError = add_value_error(module, "frit.linalg.LinAlgError", PyExc_RuntimeError,
+                                  "A matrix is singular or indefinite, or a factorisation did not converge.");
+    return LinAlgError != NULL;
 }

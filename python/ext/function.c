@@ -45,7 +45,8 @@ static PyObject *call_method(PyObject *object, PyObject *const *args, size_t cou
 }
 
 static PyObject *get_name(PyObject *self, void *Py_UNUSED(closure)) {
-    return PyUnicode_FromString(((function *)self)->definition.name);
+    const char *name = ((function *)self)->definition.name, *dot = strchr(name, '.');
+    return PyUnicode_FromString(dot ? dot + 1 : name);
 }
 
 static PyObject *get_qualified_name(PyObject *object, void *Py_UNUSED(closure)) {
@@ -57,7 +58,11 @@ static PyObject *get_qualified_name(PyObject *object, void *Py_UNUSED(closure)) 
 static PyObject *get_module(PyObject *object, void *Py_UNUSED(closure)) {
     const function *self = (function *)object;
     if (self->owner) return PyObject_GetAttrString((PyObject *)self->owner, "__module__");
-    return PyUnicode_FromString(self->definition.name[0] == '_' ? "frit._core" : "frit");
+    const char *name = self->definition.name, *dot = strchr(name, '.');
+    if (!dot) return PyUnicode_FromString(name[0] == '_' ? "frit._core" : "frit");
+    char module[32];
+    PyOS_snprintf(module, sizeof module, "frit.%.*s", (int)(dot - name), name);
+    return PyUnicode_FromString(module);
 }
 
 static PyObject *get_doc(PyObject *self, void *Py_UNUSED(closure)) {
@@ -122,9 +127,9 @@ bool ready_function_types(void) {
     return PyType_Ready(&FunctionType) == 0 && PyType_Ready(&MethodType) == 0;
 }
 
-static PyObject *new_callable(const definition *d, PyTypeObject *owner, const char *keywords) {
-    char text[256];
-    PyOS_snprintf(text, sizeof text, "%s%s%s", d->parameters, keywords ? ", " : "", keywords ? keywords : "");
+static PyObject *new_callable(const definition *d, PyTypeObject *owner) {
+    char text[512];
+    PyOS_snprintf(text, sizeof text, "%s%s", d->parameters, owner && d->method ? d->method : "");
     signature parsed;
     if (!parse_signature(text, &parsed)) return NULL;
     if (owner && !(parsed.parameters[0].name = PyUnicode_InternFromString("self"))) return NULL;
@@ -138,11 +143,12 @@ static PyObject *new_callable(const definition *d, PyTypeObject *owner, const ch
     return Py_NewRef(self); /* the reference that is never dropped */
 }
 
-PyObject *new_function(const definition *d) { return new_callable(d, NULL, NULL); }
+PyObject *new_function(const definition *d) { return new_callable(d, NULL); }
 
 bool add_function(PyObject *module, const definition *d) {
     PyObject *made = new_function(d);
-    bool ok = PyModule_AddObjectRef(module, d->name, made) == 0;
+    bool ok = PyModule_AddObjectRef(module, d->name, made) == 0 &&
+              (!d->method || add_function_as_method(d->name, made));
     Py_XDECREF(made);
     return ok;
 }
@@ -162,14 +168,25 @@ bool set_type_attribute(PyTypeObject *type, const char *name, PyObject *value) {
 
 bool add_methods(PyTypeObject *type, const definition *table) {
     for (; table->name; table++)
-        if (!set_type_attribute(type, table->name, new_callable(table, type, NULL))) return false;
+        if (!set_type_attribute(type, table->name, new_callable(table, type))) return false;
     return true;
 }
 
-bool add_function_as_method(PyTypeObject *type, const char *name, PyObject *source, const char *keywords) {
+bool add_function_as_method(const char *name, PyObject *source) {
     definition renamed = ((function *)source)->definition;
     renamed.name = name;
-    return set_type_attribute(type, name, new_callable(&renamed, type, keywords));
+    return set_type_attribute(&ArrayType, name, new_callable(&renamed, &ArrayType));
+}
+
+PyObject *close_as_tuple(const char *op, frit_scope *s, frit_array *const *results, int32_t count) {
+    PyObject *tuple = PyTuple_New(count);
+    for (int32_t i = 0; tuple && i < count; i++) {
+        PyObject *item = wrap(op, frit_keep(NULL, results[i]));
+        PyTuple_SET_ITEM(tuple, i, item);
+        if (!item) Py_CLEAR(tuple);
+    }
+    frit_scope_close(s);
+    return tuple;
 }
 
 const char *builtin_doc(PyObject *source) {

@@ -1,5 +1,5 @@
 /* The module's functions and the methods made from them, each from one row of a table. To add one, write its
- * row in functions/ and its stub in frit/__init__.pyi. */
+ * row in functions/ and its stub in frit/_stubs/. */
 #ifndef FRIT_PYTHON_FUNCTION_H
 #define FRIT_PYTHON_FUNCTION_H
 
@@ -11,17 +11,26 @@
 
 /* A table of these ends with a row of zeros. */
 typedef struct {
-    const char *name;
+    const char *name;       /* "random.normal" goes into frit.random */
     const char *parameters; /* see signature.h */
     /* One of these is the body. The first two get an argument for each parameter, in order. */
     frit_array *(*record)(const argument *arg); /* a new reference, an error array, or NULL after raising */
     PyObject *(*call)(const argument *arg);
     const fr_function *elementwise;
     const char *doc;
+    const char *method; /* METHOD or METHOD_WITH_OUT if the array has it as a method too */
 } definition;
 
-extern const definition creation_functions[], dtype_functions[], elementwise_functions[], index_functions[],
-    reduction_functions[], runtime_functions[], shape_functions[];
+/* Further parameters of a method. np.mean(a) and its kin call the method of that name, and pass out=None. */
+#define METHOD ""
+#define METHOD_WITH_OUT ", out: none = None"
+
+#define FUNCTION_TABLES(each)                                                                                \
+    each(arrangement) each(convolution) each(creation) each(dtype) each(elementwise) each(fft) each(file)    \
+        each(index) each(interchange) each(linalg) each(numeric) each(order) each(product) each(random)      \
+            each(reduction) each(runtime) each(scan) each(shape) each(statistics)
+#define DECLARE_TABLE(topic) extern const definition topic##_functions[];
+FUNCTION_TABLES(DECLARE_TABLE)
 
 /* Functions last as long as the process. */
 PyObject *new_function(const definition *d);
@@ -29,9 +38,8 @@ bool add_function(PyObject *module, const definition *d);
 bool add_functions(PyObject *module, const definition *table);
 bool add_methods(PyTypeObject *type, const definition *table);
 
-/* Makes a function a method as well, whose first parameter is self. `keywords` are further parameters that
- * its body never reads, or NULL. */
-bool add_function_as_method(PyTypeObject *type, const char *name, PyObject *source, const char *keywords);
+/* Makes a function a method of the array as well, under this name. */
+bool add_function_as_method(const char *name, PyObject *source);
 
 /* The function's signature and docstring, in the form that CPython reads from tp_doc. */
 const char *builtin_doc(PyObject *source);
@@ -45,6 +53,9 @@ static inline frit_array *close_keeping(frit_scope *s, frit_array *result) {
     frit_scope_close(s);
     return result;
 }
+
+/* Closes the scope and gives a tuple of handles on `results`, or raises for the first that is an error. */
+PyObject *close_as_tuple(const char *op, frit_scope *s, frit_array *const *results, int32_t count);
 
 bool ready_function_types(void);
 bool add_simple_elementwise_functions(PyObject *module); /* functions/elementwise.c */

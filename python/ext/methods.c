@@ -1,14 +1,9 @@
-/* The array's methods that record an operation. */
+/* The array's methods that record an operation and have no row among the functions. */
 #include "function.h"
 
-static const char *const plain[] = {
-    "abs",        "astype", "cos",   "exp", "flatten", "log",    "log10",   "log1p",    "log2", "moveaxis",
-    "reciprocal", "round",  "rsqrt", "sin", "sqrt",    "square", "squeeze", "swapaxes", NULL,
-};
-
-/* np.mean(a) and its kin call the method of the same name, and pass out=None. */
-static const char *const reductions[] = {
-    "all", "any", "argmax", "argmin", "max", "mean", "min", "prod", "std", "sum", "var", NULL,
+static const char *const elementwise[] = {
+    "abs",        "cos",   "exp", "log",  "log10",  "log1p", "log2",
+    "reciprocal", "rsqrt", "sin", "sqrt", "square", NULL,
 };
 
 static frit_array *reshape(const argument *arg) { return frit_reshape(NULL, arg[0].array, SHAPE_OF(arg[1])); }
@@ -25,17 +20,15 @@ static const definition variadic[] = {
     {0},
 };
 
-static bool add_method(PyObject *module, const char *name, const char *function_name, const char *keywords) {
+static bool add_method(PyObject *module, const char *name, const char *function_name) {
     PyObject *function = PyObject_GetAttrString(module, function_name);
-    bool ok = function && add_function_as_method(&ArrayType, name, function, keywords);
+    bool ok = function && add_function_as_method(name, function);
     Py_XDECREF(function);
     return ok;
 }
 
 bool add_array_methods(PyObject *module) {
-    for (const char *const *name = plain; *name; name++)
-        if (!add_method(module, *name, *name, NULL)) return false;
-    for (const char *const *name = reductions; *name; name++)
-        if (!add_method(module, *name, *name, "out: none = None")) return false;
-    return add_method(module, "conj", "conjugate", NULL) && add_methods(&ArrayType, variadic);
+    for (const char *const *name = elementwise; *name; name++)
+        if (!add_method(module, *name, *name)) return false;
+    return add_method(module, "conj", "conjugate") && add_methods(&ArrayType, variadic);
 }

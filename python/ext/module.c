@@ -5,10 +5,8 @@ static void *release_gil(void) { return PyEval_SaveThread(); }
 static void acquire_gil(void *thread) { PyEval_RestoreThread(thread); }
 
 static bool populate(PyObject *module) {
-    static const definition *const tables[] = {
-        creation_functions,  dtype_functions,   elementwise_functions, index_functions,
-        reduction_functions, runtime_functions, shape_functions,       NULL,
-    };
+#define LIST_TABLE(topic) topic##_functions,
+    static const definition *const tables[] = {FUNCTION_TABLES(LIST_TABLE) NULL};
     if (!ready_function_types() || !add_errors(module)) return false;
     if (!add_array_type(module) || !add_shape_type(module) || !add_at_type(module)) return false;
     if (!add_simple_elementwise_functions(module) || !add_evaluation(module)) return false;

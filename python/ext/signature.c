@@ -6,7 +6,7 @@ static const char *const type_names[PARAMETER_TYPE_COUNT] = {
     [PARAMETER_ARRAYS] = "arrays",   [PARAMETER_SHAPE] = "shape", [PARAMETER_AXES] = "axes",
     [PARAMETER_INT32] = "int32",     [PARAMETER_INT] = "int",     [PARAMETER_FLOAT] = "float",
     [PARAMETER_BOOL] = "bool",       [PARAMETER_DTYPE] = "dtype", [PARAMETER_OBJECT] = "object",
-    [PARAMETER_NONE] = "none",
+    [PARAMETER_STR] = "str",         [PARAMETER_NONE] = "none",
 };
 
 static bool skip(const char **text, const char *expected) {
@@ -36,10 +36,14 @@ static PyObject *read_default(const char **text) {
     if (skip(text, "None")) return Py_NewRef(Py_None);
     if (skip(text, "True")) return Py_NewRef(Py_True);
     if (skip(text, "False")) return Py_NewRef(Py_False);
-    char *end;
-    long value = strtol(*text, &end, 10);
-    *text = end;
-    return PyLong_FromLong(value);
+    const char *start = *text;
+    if (skip(text, "'")) {
+        *text = strchr(*text, '\'') + 1;
+        return PyUnicode_FromStringAndSize(start + 1, *text - start - 2);
+    }
+    bool is_whole = strspn(start, "-0123456789") == word_length(start);
+    double value = PyOS_string_to_double(start, (char **)text, NULL);
+    return is_whole ? PyLong_FromDouble(value) : PyFloat_FromDouble(value);
 }
 
 static bool read_parameter(const char **text, parameter *p) {

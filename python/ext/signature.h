@@ -3,8 +3,8 @@
  *     "a: array, /, axis: axes = None, keepdims: bool = False, *, stream: none = None"
  *
  * The syntax is Python's. A type is one of the parameter_type names below, and takes None as well if that is
- * its default or it ends in "?". A default is None, True, False or an int. "min|a_min" also answers to a
- * second keyword, where MLX and the Array API standard name one parameter differently. */
+ * its default or it ends in "?". A default is None, True, False, a number or a 'word'. "min|a_min" also
+ * answers to a second keyword, where MLX and the Array API standard name one parameter differently. */
 #ifndef FRIT_PYTHON_SIGNATURE_H
 #define FRIT_PYTHON_SIGNATURE_H
 
@@ -24,12 +24,13 @@ typedef enum {
     PARAMETER_FLOAT,   /* real            0 */
     PARAMETER_BOOL,    /* flag            false */
     PARAMETER_DTYPE,   /* dtype           FRIT_AUTO */
+    PARAMETER_STR,     /* text            NULL */
     PARAMETER_OBJECT,  /* nothing; anything goes */
     PARAMETER_NONE,    /* nothing; only None goes */
     PARAMETER_TYPE_COUNT,
 } parameter_type;
 
-enum { MAX_PARAMETERS = 10 };
+enum { MAX_PARAMETERS = 12 };
 
 typedef struct {
     PyObject *name, *other_name; /* interned; the second may be NULL */
@@ -70,6 +71,7 @@ typedef struct {
         int64_t integer;
         double real;
         bool flag;
+        const char *text;
         frit_dtype dtype;
     };
 } argument;
@@ -86,6 +88,9 @@ static inline bool is_none(const argument *arg) { return arg->object == Py_None;
 bool bind_arguments(const char *op, const signature *s, PyObject *const *args, Py_ssize_t count,
                     PyObject *keywords, argument *arg);
 void release_arguments(const signature *s, argument *arg);
+
+/* The position of a str argument among `choices`, which end with NULL; or -1, after raising. */
+int find_choice(const char *op, const char *what, const argument *arg, const char *const *choices);
 
 /* integers.c: `what` names the parameter in messages */
 bool to_int(const char *op, const char *what, PyObject *object, int64_t *value);

@@ -3,7 +3,10 @@
 Names and argument order are those of mlx.core, with the Array API standard's added.
 """
 
-from frit import _core, dtypes
+from frit import _core, _exports, dtypes
+from frit import fft as fft
+from frit import linalg as linalg
+from frit import random as random
 from frit._core import __version__ as __version__
 from frit._core import array as array
 from frit._dtype import Dtype as Dtype
@@ -37,10 +40,8 @@ _SECOND_NAMES = {
 
 # From here on, names such as bool, eval and sum are Frit's.
 globals().update(
-    {name: value for name, value in vars(_core).items() if getattr(value, "__module__", None) == "frit"},
+    _exports.members_of(__name__),
     **{second: getattr(_core, first) for second, first in _SECOND_NAMES.items()},
     **{dtype.name: dtype for dtype in dtypes.fields().values()},
     bool_=dtypes.bool_,
 )
-
-__all__ = sorted(name for name in globals() if not name.startswith("_"))

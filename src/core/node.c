@@ -68,12 +68,13 @@ bool fr_node_allocate(frit_array *a) {
     return a->buffer != NULL;
 }
 
-void fr_node_share(frit_array *view, const frit_array *base, int64_t offset) {
+void fr_node_share(frit_array *view, const frit_array *base, char *first) {
     if (base->buffer) {
         view->buffer = fr_buffer_retain(base->buffer);
-        view->data = base->data + offset * fr_item_bytes(base->dtype);
+        view->data = first;
     } else {
-        view->data = memcpy(view->element, base->element, sizeof view->element);
+        memcpy(view->element, base->element, sizeof view->element);
+        view->data = view->element + (first - base->element);
     }
 }
 

@@ -25,7 +25,7 @@ struct frit_array {
     /* Reductions, gathers and scatters: the axes. Concatenation and unfolding: the one axis. */
     fr_mask axes;
     /* Transposes: the source of each axis. Slices and their updates: the starts, then the steps. Unfolding:
-     * the step. Errors: the status, then the text. */
+     * the step. Reinterpreting: the offset in bytes, then the strides. Errors: the status, then the text. */
     int64_t *params;
 
     /* Estimates by which recording bounds a pending graph; fixed before another thread can see the node. */
@@ -79,8 +79,8 @@ bool fr_shape_fits(const int64_t *shape, int ndim);
 /* Gives a node uninitialised row-major storage. False if memory is short. */
 bool fr_node_allocate(frit_array *a);
 
-/* Points `view` into the storage of `base`, `offset` elements on. */
-void fr_node_share(frit_array *view, const frit_array *base, int64_t offset);
+/* Points `view` at `first`, which lies in the storage of `base`. */
+void fr_node_share(frit_array *view, const frit_array *base, char *first);
 
 void fr_node_add_input(frit_array *a, frit_array *input);
 

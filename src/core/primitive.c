@@ -35,8 +35,16 @@ const fr_primitive fr_primitives[FR_OP_COUNT] = {
     [FR_OP_GATHER] = {.name = "take", .cost = 7},
     [FR_OP_SCATTER] = {.name = "scatter", .cost = 8},
     [FR_OP_SCATTER_ADD] = {.name = "scatter_add", .cost = 8},
+    [FR_OP_SCATTER_MULTIPLY] = {.name = "scatter_multiply", .cost = 8},
+    [FR_OP_SCATTER_DIVIDE] = {.name = "scatter_divide", .cost = 12},
+    [FR_OP_SCATTER_MAXIMUM] = {.name = "scatter_maximum", .cost = 8},
+    [FR_OP_SCATTER_MINIMUM] = {.name = "scatter_minimum", .cost = 8},
     [FR_OP_SLICE_UPDATE] = {.name = "slice_update"},
     [FR_OP_CONCATENATE] = {.name = "concatenate"},
+    [FR_OP_REINTERPRET] = {.name = "view"},
+#define FR_ROUTINE(ID, word) [FR_OP_##ID] = {.name = #word},
+#include "core/routines.def"
+#undef FR_ROUTINE
     [FR_OP_DATA] = {.name = "array"},
     [FR_OP_ERROR] = {.name = "error"},
 };

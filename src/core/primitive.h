@@ -28,12 +28,21 @@ typedef enum {
     FR_OP_ARGMIN,
     FR_OP_ARGMAX,
 
-    FR_OP_IOTA,         /* 0, 1, 2, ... in int64 */
-    FR_OP_GATHER,       /* (source, one index array for each picked axis); all of one rank, and broadcast */
-    FR_OP_SCATTER,      /* (target, values, one index array for each picked axis), likewise */
-    FR_OP_SCATTER_ADD,  /* likewise */
+    FR_OP_IOTA,        /* 0, 1, 2, ... in int64 */
+    FR_OP_GATHER,      /* (source, one index array for each picked axis); all of one rank, and broadcast */
+    FR_OP_SCATTER,     /* (target, values, one index array for each picked axis), likewise */
+    FR_OP_SCATTER_ADD, /* likewise, as are the next four */
+    FR_OP_SCATTER_MULTIPLY,
+    FR_OP_SCATTER_DIVIDE,
+    FR_OP_SCATTER_MAXIMUM,
+    FR_OP_SCATTER_MINIMUM,
     FR_OP_SLICE_UPDATE, /* (target, values) */
     FR_OP_CONCATENATE,
+    FR_OP_REINTERPRET, /* shares the bytes of a row-major input */
+
+#define FR_ROUTINE(ID, name) FR_OP_##ID,
+#include "core/routines.def"
+#undef FR_ROUTINE
 
     FR_OP_DATA, /* was never anything but its elements */
     FR_OP_ERROR,
@@ -67,6 +76,7 @@ static inline bool fr_is_elementwise(int op) { return op <= FR_OP_CONTIGUOUS; }
 static inline bool fr_is_view(int op) { return op >= FR_OP_REFRAME && op <= FR_OP_UNFOLD; }
 static inline bool fr_is_reduction(int op) { return op >= FR_OP_SUM && op <= FR_OP_ARGMAX; }
 static inline bool fr_is_arg_reduction(int op) { return op == FR_OP_ARGMIN || op == FR_OP_ARGMAX; }
-static inline bool fr_is_scatter(int op) { return op == FR_OP_SCATTER || op == FR_OP_SCATTER_ADD; }
+static inline bool fr_is_scatter(int op) { return op >= FR_OP_SCATTER && op <= FR_OP_SCATTER_MINIMUM; }
+static inline bool fr_is_routine(int op) { return op > FR_OP_REINTERPRET && op < FR_OP_DATA; }
 
 #endif

@@ -2,6 +2,7 @@
 #include "cpu/device.h"
 
 #include "cpu/program.h"
+#include "cpu/routines.h"
 
 /* Visits every word of a launch that its program depends on, to record or to compare it. */
 typedef struct {
@@ -100,4 +101,4 @@ static bool compute_now(frit_array *result, frit_array *const *inputs, int count
     return true;
 }
 
-const fr_device fr_cpu = {"cpu", prepare, run, forget, compute_now};
+const fr_device fr_cpu = {"cpu", prepare, run, forget, fr_cpu_call, compute_now};

@@ -4,9 +4,9 @@
 #include "base/pool.h"
 #include "base/settings.h"
 #include "cpu/program.h"
+#include "cpu/routines.h"
 
 enum {
-    WORK_PER_THREAD = 48 << 10, /* cheap element operations that repay waking one */
     TASKS_PER_THREAD = 4,
     GRAINS_PER_THREAD = 16,
 };
@@ -46,11 +46,9 @@ static size_t worker_bytes(const fr_program *program) {
                                FR_CACHE_LINE);
 }
 
-static job plan_job(const fr_program *program, int most_threads) {
+static job plan_job(const fr_program *program, int threads) {
     const fr_blocks *blocks = &program->blocks;
-    double wanted = program->work / WORK_PER_THREAD;
-    job j = {program, NULL, wanted < 2 ? 1 : wanted < most_threads ? (int)wanted : most_threads,
-             0,       1,    blocks->swept_blocks};
+    job j = {program, .threads = threads, .parts = 1, .part_blocks = blocks->swept_blocks};
     int64_t parts = fr_ceil_div((int64_t)j.threads * TASKS_PER_THREAD, blocks->kept_blocks);
     if (j.threads > 1 && parts > 1 && program->total_count) {
         j.part_blocks = (int64_t)1 << fr_max(0, fr_ceil_log2(blocks->swept_blocks / parts + 1) - 1);
@@ -79,7 +77,7 @@ static size_t partial_bytes(const job *j) {
 }
 
 bool fr_reserve_scratch(const fr_program *program) {
-    job j = plan_job(program, fr_thread_count());
+    job j = plan_job(program, fr_threads_for(program->work));
     return reserve(&scratch, j.scratch_per_thread * (size_t)j.threads) &&
            reserve(&partial_totals, partial_bytes(&j));
 }
@@ -277,7 +275,7 @@ static void finish_parts(const job *j) {
 }
 
 void fr_execute(const fr_program *program, fr_launch *launch) {
-    job j = plan_job(program, fr_thread_count());
+    job j = plan_job(program, fr_threads_for(program->work));
     /* Another thread may have raised the count since memory was reserved. */
     if (j.scratch_per_thread * (size_t)j.threads > scratch.bytes || partial_bytes(&j) > partial_totals.bytes)
         j = plan_job(program, 1);

@@ -20,7 +20,7 @@ enum { FR_MAX_DIMS = 32 };
  *
  *   FR_OP_IOTA           the operand's element offset, as int64
  *   FR_OP_GATHER         (offset)         the operand's element at that further offset
- *   FR_OP_SCATTER[_ADD]  (offset, value)  writes there, in row-major order of the swept dimensions */
+ *   FR_OP_SCATTER[_...]  (offset, value)  writes there, in row-major order of the swept dimensions */
 enum {
     FR_LOAD = FR_OP_COUNT,
     FR_STORE,  /* (value) */

@@ -104,8 +104,12 @@ frit_array *frit_astype(frit_scope *s, frit_array *a, frit_dtype dtype) {
     return a->dtype == dtype && !a->weak ? fr_snapshot(s, a) : fr_cast(s, "astype", a, dtype);
 }
 
+static bool will_be_row_major(const frit_array *a) {
+    return a->op == FR_OP_CONTIGUOUS || a->op == FR_OP_CONCATENATE || fr_is_routine(a->op);
+}
+
 frit_array *frit_contiguous(frit_scope *s, frit_array *a) {
-    if (fr_failed(a) || a->size <= 1 || (fr_is_ready(a) ? fr_is_row_major(a) : a->op == FR_OP_CONTIGUOUS))
+    if (fr_failed(a) || a->size <= 1 || (fr_is_ready(a) ? fr_is_row_major(a) : will_be_row_major(a)))
         return fr_strong(s, "contiguous", a);
     return fr_row_major(s, "contiguous", a);
 }

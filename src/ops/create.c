@@ -39,7 +39,7 @@ frit_array *frit_full(frit_scope *s, const int64_t *shape, int32_t ndim, frit_ar
     return spread(s, "full", shape, ndim, value, or_default(dtype, frit_dtype_of(value)));
 }
 
-static frit_array *iota(frit_scope *s, const char *name, int64_t count) {
+frit_array *fr_iota(frit_scope *s, const char *name, int64_t count) {
     frit_status status = fr_check_shape(name, &count, 1);
     if (status != FRIT_OK) return fr_reported(s, status);
     return fr_record(s, &(fr_recipe){name, FR_OP_IOTA, FRIT_INT64, &count, .ndim = 1});
@@ -80,7 +80,7 @@ static frit_array *integer_range(frit_scope *t, wide start, wide stop, wide step
         if (fr_failed(fitted)) return fitted;
     }
     /* Wrapping arithmetic gives the right bits for unsigned values too. */
-    frit_array *values = iota(t, "arange", (int64_t)count);
+    frit_array *values = fr_iota(t, "arange", (int64_t)count);
     if (step != 1) values = frit_multiply(t, values, frit_int(t, (int64_t)(uint64_t)step));
     if (start != 0) values = frit_add(t, values, frit_int(t, (int64_t)(uint64_t)start));
     return fr_cast(t, "arange", fr_cast(t, "arange", values, exact), dtype);
@@ -92,7 +92,7 @@ static frit_array *real_range(frit_scope *t, double start, double stop, double s
     bool heads_there = step > 0 ? stop > start : stop < start;
     double count = heads_there ? fmax(1, ceil((stop - start) / step)) : 0;
     if (count >= 0x1p63) return too_long(t);
-    frit_array *steps = fr_cast(t, "arange", iota(t, "arange", (int64_t)count), FRIT_FLOAT64);
+    frit_array *steps = fr_cast(t, "arange", fr_iota(t, "arange", (int64_t)count), FRIT_FLOAT64);
     frit_array *values =
         frit_add(t, frit_multiply(t, steps, frit_float(t, count > 1 ? step : 0)), frit_float(t, start));
     return fr_cast(t, "arange", values, or_default(dtype, frit_default_float()));
@@ -145,7 +145,7 @@ frit_array *frit_linspace(frit_scope *s, frit_array *start, frit_array *stop, in
     frit_dtype exact = is_complex ? FRIT_COMPLEX128 : FRIT_FLOAT64;
     start = fr_cast(t, "linspace", start, exact);
     stop = fr_cast(t, "linspace", stop, exact);
-    frit_array *positions = iota(t, "linspace", count);
+    frit_array *positions = fr_iota(t, "linspace", count);
     frit_array *step =
         frit_divide(t, frit_subtract(t, stop, start), frit_int(t, fr_max(1, count - endpoint)));
     frit_array *values = frit_add(t, frit_multiply(t, fr_cast(t, "linspace", positions, exact), step), start);
@@ -160,8 +160,8 @@ frit_array *frit_eye(frit_scope *s, int64_t rows, int64_t columns, int64_t offse
     if (status == FRIT_OK) status = fr_check_dtype("eye", dtype);
     if (status != FRIT_OK) return fr_reported(s, status);
     frit_scope inner, *t = fr_scope_begin(&inner, s);
-    frit_array *diagonal = frit_add(t, iota(t, "eye", rows), frit_int(t, fr_min(offset, columns)));
+    frit_array *diagonal = frit_add(t, fr_iota(t, "eye", rows), frit_int(t, fr_min(offset, columns)));
     frit_array *ones =
-        frit_equal(t, fr_reshape(t, "eye", diagonal, FRIT_SHAPE(rows, 1)), iota(t, "eye", columns));
+        frit_equal(t, fr_reshape(t, "eye", diagonal, FRIT_SHAPE(rows, 1)), fr_iota(t, "eye", columns));
     return fr_scope_end(t, s, fr_cast(t, "eye", ones, dtype));
 }

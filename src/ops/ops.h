@@ -15,6 +15,13 @@ frit_array *fr_copy(frit_scope *s, const char *name, frit_array *a);      /* the
 /* create.c */
 frit_array *fr_filled(frit_scope *s, const char *name, const int64_t *shape, int ndim, int64_t value,
                       frit_dtype dtype);
+frit_array *fr_iota(frit_scope *s, const char *name, int64_t count); /* 0, 1, 2, ... in int64 */
+
+/* reinterpret.c: the row-major bytes of `a` from `byte_offset` on, as `dtype` with these strides (NULL for
+ * row-major), without a copy. The caller sees that they are aligned, within `a`, and 0 or 1 for bool. A
+ * routine with several results gives them as one array, of which these are the parts. */
+frit_array *fr_reinterpret(frit_scope *s, const char *name, frit_array *a, frit_dtype dtype,
+                           const int64_t *shape, int ndim, const int64_t *strides, int64_t byte_offset);
 
 /* elementwise.c: broadcasts, promotes and records a primitive. */
 frit_array *fr_apply(frit_scope *s, const char *name, fr_op op, frit_array *const *operands);

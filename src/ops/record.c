@@ -28,7 +28,14 @@ static bool view_at_once(frit_array *view, const frit_array *input) {
     int64_t offset = 0;
     if (!fr_is_ready(input) || !fr_view_strides(view, input, input->strides, view->strides, &offset))
         return false;
-    fr_node_share(view, input, offset);
+    fr_node_share(view, input, input->data + offset * fr_item_bytes(input->dtype));
+    return true;
+}
+
+static bool reinterpret_at_once(frit_array *view, const frit_array *input) {
+    if (!fr_is_ready(input)) return false;
+    memcpy(view->strides, view->params + 1, view->ndim * sizeof *view->strides);
+    fr_node_share(view, input, input->data + view->params[0]);
     return true;
 }
 
@@ -40,6 +47,13 @@ static bool compute_at_once(frit_array *a, frit_array *const *inputs, int32_t co
             return false;
     }
     return a->device->compute_now(a, inputs, count);
+}
+
+static bool make_ready(frit_array *a, frit_array *const *inputs, int32_t count) {
+    if (a->size == 0) return fr_node_allocate(a);
+    if (fr_is_elementwise(a->op)) return compute_at_once(a, inputs, count);
+    if (fr_is_view(a->op)) return view_at_once(a, inputs[0]);
+    return a->op == FR_OP_REINTERPRET && reinterpret_at_once(a, inputs[0]);
 }
 
 /* A loop over slices of one array counts that array once. */
@@ -102,11 +116,7 @@ frit_array *fr_record(frit_scope *s, const fr_recipe *recipe) {
     a->axes = recipe->axes;
     for (int i = 0; i < recipe->param_count; i++) a->params[i] = recipe->params[i];
 
-    bool ready = a->size == 0 ? fr_node_allocate(a)
-                 : fr_is_view(a->op)
-                     ? view_at_once(a, recipe->inputs[0])
-                     : fr_is_elementwise(a->op) && compute_at_once(a, recipe->inputs, recipe->input_count);
-    if (ready) {
+    if (make_ready(a, recipe->inputs, recipe->input_count)) {
         fr_node_finish(a);
         return fr_own(s, a);
     }

@@ -1,5 +1,7 @@
 #include "plan/bind.h"
 
+#include <string.h>
+
 #include "core/layout.h"
 
 typedef struct {
@@ -224,6 +226,21 @@ static void bind_step(binder *b, fr_step *step, fr_launch *launch) {
     merge_dims(step, launch, order);
 }
 
+static void bind_without_kernel(binder *b, fr_step *step, fr_launch *launch) {
+    int32_t inputs = step->kernel.operand_count - 1, v = fr_last_access(step)->vertex;
+    launch->kernel = &step->kernel;
+    launch->operands = FR_NEW(b->graph->arena, fr_operand, inputs + 1);
+    for (int32_t i = 0; i < inputs; i++)
+        launch->operands[i].offset = laid_out(b, step->accesses[i].vertex)->offset;
+    launch->operands[inputs].overwrites = -1;
+    frit_array *a = b->graph->vertices[v].node;
+    if (a->op == FR_OP_REINTERPRET)
+        memcpy(a->strides, a->params + 1, a->ndim * sizeof *a->strides);
+    else
+        fr_row_major_strides(a->shape, a->ndim, a->strides);
+    lay_out_as_base(&b->graph->vertices[v], v, a->size);
+}
+
 fr_launch *fr_bind(fr_plan *plan, fr_graph *graph) {
     binder b = {graph, NULL, true};
     for (int32_t v = 0; v < graph->count; v++) {
@@ -231,7 +248,8 @@ fr_launch *fr_bind(fr_plan *plan, fr_graph *graph) {
         graph->vertices[v].base = v;
     }
     fr_launch *launches = FR_NEW(graph->arena, fr_launch, plan->step_count);
-    for (int32_t s = 0; s < plan->step_count; s++) bind_step(&b, &plan->steps[s], &launches[s]);
+    for (int32_t s = 0; s < plan->step_count; s++)
+        (fr_has_kernel(&plan->steps[s]) ? bind_step : bind_without_kernel)(&b, &plan->steps[s], &launches[s]);
     for (int32_t v = 0; v < graph->count; v++)
         if (graph->vertices[v].root) laid_out(&b, v);
     return b.folded ? launches : NULL;

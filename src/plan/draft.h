@@ -64,9 +64,9 @@ static inline const frit_array *fr_node_at(const fr_draft *draft, int32_t vertex
     return draft->graph->vertices[vertex].node;
 }
 
-/* Whether its kernels are its own, so that it is always stored. */
+/* Whether a pending vertex's steps are its own, so that it is always stored. */
 static inline bool fr_is_opaque(const fr_vertex *vertex) {
-    return vertex->copies || (vertex->node->op >= FR_OP_SCATTER && vertex->node->op <= FR_OP_CONCATENATE);
+    return vertex->copies || vertex->node->op >= FR_OP_SCATTER;
 }
 
 /* traits.c */

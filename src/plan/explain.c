@@ -15,8 +15,22 @@ static fr_mask value_dims(const fr_launch *launch, const fr_instruction *instruc
                    : fr_varying_dims(launch->operands[instruction->operand].strides, launch->dim_count);
 }
 
-static traffic traffic_of(const fr_launch *launch) {
+static const frit_array *node_of(const fr_evaluation *evaluation, const fr_access *access) {
+    return evaluation->graph.vertices[access->vertex].node;
+}
+
+static bool does_work(const fr_evaluation *evaluation, int32_t s) {
+    return node_of(evaluation, fr_last_access(&evaluation->plan->steps[s]))->op != FR_OP_REINTERPRET ||
+           fr_has_kernel(&evaluation->plan->steps[s]);
+}
+
+static traffic traffic_of(const fr_evaluation *evaluation, int32_t s) {
+    const fr_step *step = &evaluation->plan->steps[s];
+    const fr_launch *launch = &evaluation->launches[s];
     traffic bytes = {0, 0};
+    for (int32_t i = 0; !fr_has_kernel(step) && i < step->kernel.operand_count; i++)
+        *(step->accesses[i].role == FR_ROLE_INPUT ? &bytes.read : &bytes.written) +=
+            (double)fr_bytes(node_of(evaluation, &step->accesses[i]));
     for (int32_t i = 0; i < launch->kernel->instruction_count; i++) {
         const fr_instruction *instruction = &launch->kernel->instructions[i];
         if (!fr_touches_memory(instruction)) continue;
@@ -37,17 +51,21 @@ static void describe_operations(fr_text *text, const fr_step *step) {
     if (!count) fr_append(text, step->can_fault ? "check indices" : "copy");
 }
 
-static void describe_step(fr_text *text, const fr_evaluation *evaluation, int32_t s) {
+static void describe_step(fr_text *text, const fr_evaluation *evaluation, int32_t s, int32_t number) {
     const fr_step *step = &evaluation->plan->steps[s];
     const fr_launch *launch = &evaluation->launches[s];
-    traffic bytes = traffic_of(launch);
-    fr_append(text, "\nkernel %d: ", s + 1);
-    describe_operations(text, step);
-    fr_append(text, "\n    loops %s, reads %.0f bytes, writes %.0f bytes",
-              FR_SHAPE_TEXT(launch->extents, launch->dim_count), bytes.read, bytes.written);
+    traffic bytes = traffic_of(evaluation, s);
+    fr_append(text, "\nkernel %d: ", number);
+    if (fr_has_kernel(step)) {
+        describe_operations(text, step);
+        fr_append(text, "\n    loops %s, ", FR_SHAPE_TEXT(launch->extents, launch->dim_count));
+    } else {
+        fr_append(text, "%s\n    ", fr_primitives[node_of(evaluation, fr_last_access(step))->op].name);
+    }
+    fr_append(text, "reads %.0f bytes, writes %.0f bytes", bytes.read, bytes.written);
     for (int32_t i = 0; i < step->kernel.operand_count; i++) {
         fr_role role = step->accesses[i].role;
-        const frit_array *a = evaluation->graph.vertices[step->accesses[i].vertex].node;
+        const frit_array *a = node_of(evaluation, &step->accesses[i]);
         if (role >= FR_ROLE_RESULT)
             fr_append(text, "\n    gives %s%s %s", role >= FR_ROLE_PIECE ? "part of " : "",
                       frit_dtype_name(a->dtype), FR_SHAPE_TEXT(a->shape, a->ndim));
@@ -59,14 +77,17 @@ int64_t frit_explain(frit_array *const *arrays, int32_t count, char *text, size_
     fr_evaluation evaluation;
     frit_status status = fr_evaluation_begin(&evaluation, "explain", arrays, count);
     if (status == FRIT_OK) {
-        int32_t steps = evaluation.plan ? evaluation.plan->step_count : 0;
+        int32_t steps = evaluation.plan ? evaluation.plan->step_count : 0, kernels = 0;
         double total = 0;
         for (int32_t s = 0; s < steps; s++) {
-            traffic bytes = traffic_of(&evaluation.launches[s]);
+            if (!does_work(&evaluation, s)) continue;
+            traffic bytes = traffic_of(&evaluation, s);
             total += bytes.read + bytes.written;
+            kernels++;
         }
-        fr_append(&out, "%d kernel%s, %.0f bytes moved", steps, steps == 1 ? "" : "s", total);
-        for (int32_t s = 0; s < steps; s++) describe_step(&out, &evaluation, s);
+        fr_append(&out, "%d kernel%s, %.0f bytes moved", kernels, kernels == 1 ? "" : "s", total);
+        for (int32_t s = 0, number = 0; s < steps; s++)
+            if (does_work(&evaluation, s)) describe_step(&out, &evaluation, s, ++number);
     }
     fr_evaluation_end(&evaluation);
     return status == FRIT_OK ? (int64_t)out.length : -1;

@@ -17,6 +17,7 @@ typedef struct fr_place {
 
 typedef enum {
     FR_ROLE_READ,
+    FR_ROLE_INPUT, /* of a step without a kernel: the whole vertex, by its own strides */
     FR_ROLE_COUNT, /* an iota */
     FR_ROLE_PICK,  /* only the extent and stride of one axis */
     /* Stores of a whole vertex, whose layout they settle: */
@@ -41,6 +42,7 @@ typedef struct {
     int32_t vertex, axis;
 } fr_extent_source;
 
+/* A routine or a reinterpretation has no kernel, only operands: its inputs, then its result. */
 typedef struct {
     fr_kernel kernel;
     fr_access *accesses;       /* one for each operand */
@@ -49,6 +51,11 @@ typedef struct {
     fr_mask reduced;
     bool can_fault;
 } fr_step;
+
+static inline bool fr_has_kernel(const fr_step *step) { return step->kernel.instruction_count > 0; }
+static inline const fr_access *fr_last_access(const fr_step *step) {
+    return &step->accesses[step->kernel.operand_count - 1];
+}
 
 typedef struct {
     fr_arena arena; /* holds the plan itself too */

@@ -5,8 +5,11 @@
 #include "base/text.h"
 #include "plan/evaluation.h"
 
-/* Element operations, about a tenth of a millisecond. Less is not worth handing over the host's lock. */
-enum { LONG_WORK = 1 << 19 };
+enum {
+    /* Element operations, about a tenth of a millisecond. Less is not worth handing over the host's lock. */
+    LONG_WORK = 1 << 19,
+    ROUTINE_COST = 16, /* for each element that one reads or writes */
+};
 
 static frit_array *node_of(const fr_evaluation *evaluation, const fr_access *access) {
     return evaluation->graph.vertices[access->vertex].node;
@@ -17,7 +20,11 @@ static frit_status give_storage(fr_evaluation *evaluation, const fr_step *step, 
     const fr_vertex *vertex = &evaluation->graph.vertices[step->accesses[i].vertex];
     frit_array *a = vertex->node;
     int32_t donor = launch->operands[i].overwrites;
-    if (donor >= 0) {
+    if (a->op == FR_OP_REINTERPRET) {
+        const fr_vertex *vertices = evaluation->graph.vertices;
+        fr_node_share(a, vertices[vertices[vertex->inputs[0]].base].node,
+                      launch->operands[0].data + a->params[0]);
+    } else if (donor >= 0) {
         a->buffer = fr_buffer_retain(node_of(evaluation, &step->accesses[donor])->buffer);
         a->data = launch->operands[donor].data;
         fr_count(&fr_counters.donations);
@@ -72,7 +79,7 @@ static frit_status launch_step(fr_evaluation *evaluation, int32_t s) {
     fr_find_donations(evaluation, s);
     bool idle = copies_onto_itself(launch);
     /* Once an update has taken over its target, the step that completes it must not run out of memory. */
-    bool updated_next = step->accesses[step->kernel.operand_count - 1].role == FR_ROLE_FILL;
+    bool updated_next = fr_last_access(step)->role == FR_ROLE_FILL;
     if ((!idle && !device->prepare(launch)) || (updated_next && !device->prepare(launch + 1)))
         return fr_report(FRIT_ERROR_MEMORY, "eval: out of memory while preparing a kernel");
     frit_status status = find_addresses(evaluation, step, launch);
@@ -80,6 +87,38 @@ static frit_status launch_step(fr_evaluation *evaluation, int32_t s) {
     fr_count(&fr_counters.kernels);
     device->run(launch);
     return atomic_load(&launch->fault.happened) ? report_fault(evaluation, step, launch) : FRIT_OK;
+}
+
+static fr_tensor tensor_of(const fr_evaluation *evaluation, int32_t s, int32_t operand) {
+    const frit_array *a = node_of(evaluation, &evaluation->plan->steps[s].accesses[operand]);
+    return (fr_tensor){
+        evaluation->launches[s].operands[operand].data, a->dtype, a->ndim, a->size, a->shape, a->strides};
+}
+
+static frit_status call_step(fr_evaluation *evaluation, int32_t s) {
+    const fr_step *step = &evaluation->plan->steps[s];
+    const frit_array *a = node_of(evaluation, fr_last_access(step));
+    frit_status status = find_addresses(evaluation, step, &evaluation->launches[s]);
+    if (status != FRIT_OK || a->op == FR_OP_REINTERPRET) return status;
+    fr_routine_call call = {a->op,
+                            a->device,
+                            a->axes,
+                            a->params,
+                            tensor_of(evaluation, s, a->input_count),
+                            .input_count = a->input_count};
+    for (int32_t i = 0; i < a->input_count; i++) call.inputs[i] = tensor_of(evaluation, s, i);
+    fr_count(&fr_counters.kernels);
+    return a->device->call(&call);
+}
+
+static double work_of(const fr_evaluation *evaluation, int32_t s) {
+    const fr_step *step = &evaluation->plan->steps[s];
+    if (fr_has_kernel(step))
+        return fr_launch_volume(&evaluation->launches[s], ~(fr_mask)0) * step->kernel.instruction_count;
+    double elements = 0;
+    for (int32_t i = 0; i < step->kernel.operand_count; i++)
+        elements += (double)node_of(evaluation, &step->accesses[i])->size;
+    return elements * ROUTINE_COST;
 }
 
 /* Results finish in the order of the graph, so each is still held by a later one, or from outside, until its
@@ -100,8 +139,9 @@ static void settle_results(fr_evaluation *evaluation, const fr_step *step, bool 
 static void finish_root_views(fr_graph *graph) {
     for (int32_t v = 0; v < graph->count; v++) {
         const fr_vertex *vertex = &graph->vertices[v];
-        if (vertex->root && vertex->base != v)
-            fr_node_share(vertex->node, graph->vertices[vertex->base].node, vertex->offset);
+        if (!vertex->root || vertex->base == v) continue;
+        const frit_array *base = graph->vertices[vertex->base].node;
+        fr_node_share(vertex->node, base, base->data + vertex->offset * fr_item_bytes(base->dtype));
     }
     for (int32_t v = 0; v < graph->count; v++)
         if (graph->vertices[v].root && graph->vertices[v].base != v) fr_node_finish(graph->vertices[v].node);
@@ -112,10 +152,9 @@ frit_status fr_run_plan(fr_evaluation *evaluation) {
     for (int32_t v = 0; v < evaluation->graph.count; v++) evaluation->graph.vertices[v].node->reached = true;
     double work = 0;
     for (int32_t s = 0; s < plan->step_count; s++) {
-        const fr_launch *launch = &evaluation->launches[s];
-        work += fr_launch_volume(launch, ~(fr_mask)0) * launch->kernel->instruction_count;
+        work += work_of(evaluation, s);
         if (work > LONG_WORK) fr_evaluation_block(evaluation);
-        frit_status status = launch_step(evaluation, s);
+        frit_status status = (fr_has_kernel(&plan->steps[s]) ? launch_step : call_step)(evaluation, s);
         settle_results(evaluation, &plan->steps[s], status == FRIT_OK);
         if (status != FRIT_OK) return status;
     }

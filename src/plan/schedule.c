@@ -111,6 +111,19 @@ static void schedule_update(fr_draft *draft, int32_t v) {
     }
 }
 
+static void schedule_without_kernel(fr_draft *draft, int32_t v) {
+    const fr_vertex *vertex = &draft->graph->vertices[v];
+    fr_draft_kernel *owner = fr_open_kernel(draft, v);
+    fr_step *step = &owner->step;
+    step->kernel = (fr_kernel){.operand_count = vertex->input_count + 1};
+    step->accesses = FR_NEW(draft->lasting, fr_access, step->kernel.operand_count);
+    for (int32_t i = 0; i < vertex->input_count; i++) {
+        step->accesses[i] = (fr_access){FR_ROLE_INPUT, .vertex = vertex->inputs[i]};
+        fr_require_in_memory(draft, vertex->inputs[i], owner->number);
+    }
+    step->accesses[vertex->input_count] = (fr_access){FR_ROLE_ROW_MAJOR, v, .begins = true, .finishes = true};
+}
+
 static void schedule_opaque(fr_draft *draft, int32_t v) {
     const fr_vertex *vertex = &draft->graph->vertices[v];
     if (vertex->copies) {
@@ -120,6 +133,8 @@ static void schedule_opaque(fr_draft *draft, int32_t v) {
         for (int32_t last = vertex->input_count - 1, i = last; i >= 0; i--)
             write_into(draft, vertex->inputs[i],
                        (fr_access){FR_ROLE_PIECE, v, .begins = !i, .finishes = i == last});
+    } else if (vertex->node->op >= FR_OP_REINTERPRET) {
+        schedule_without_kernel(draft, v);
     } else {
         schedule_update(draft, v);
     }

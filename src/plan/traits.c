@@ -27,8 +27,9 @@ static int follow_axis(const frit_array *a, const frit_array *input, int axis) {
     case FR_OP_RESHAPE:
     case FR_OP_UNFOLD:
     case FR_OP_GATHER:
-    case FR_OP_CONCATENATE: return -1;
-    default: return axis + a->ndim - input->ndim;
+    case FR_OP_CONCATENATE:
+    case FR_OP_REINTERPRET: return -1;
+    default: return fr_is_routine(a->op) ? -1 : axis + a->ndim - input->ndim;
     }
 }
 

@@ -12,7 +12,8 @@ import frit
 
 pytestmark = pytest.mark.once
 
-FUNCTIONS = [f for name in frit.__all__ if inspect.isroutine(f := getattr(frit, name))]
+MODULES = [frit, frit.fft, frit.linalg, frit.random]
+FUNCTIONS = [f for m in MODULES for name, f in vars(m).items() if inspect.isroutine(f) and name[0] != "_"]
 METHODS = [f for name, f in vars(frit.array).items() if inspect.isroutine(f) and name[0] != "_"]
 
 # Each is run with xp as frit and as NumPy. A pair gives the two spellings where they differ.

@@ -123,6 +123,7 @@ const definition creation_functions[] = {
             "An array of the right dtype is returned itself, unless copy is true. Anything else is copied,\n"
             "or raises ValueError if copy is false."},
     {"astype", "a: object, /, dtype: dtype, *, copy: bool = True, " DEVICE STREAM, .call = astype,
+     .method = METHOD,
      .doc = "The elements converted to dtype. With copy=False an array of that dtype is returned itself.\n\n"
             "Floats become integers by truncating and saturating, NaN giving 0. Integers wrap. Complex\n"
             "numbers lose their imaginary part, except that any nonzero value is true."},

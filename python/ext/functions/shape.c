@@ -46,13 +46,7 @@ static PyObject *broadcast_arrays(const argument *arg) {
     if (!results) return PyErr_NoMemory();
     frit_scope *s = frit_scope_open();
     frit_broadcast_arrays(s, ARRAYS_OF(arg[0]), results); /* a failure shows in each result */
-    PyObject *tuple = PyTuple_New(count);
-    for (int32_t i = 0; tuple && i < count; i++) {
-        PyObject *item = wrap("broadcast_arrays", frit_keep(NULL, results[i]));
-        PyTuple_SET_ITEM(tuple, i, item);
-        if (!item) Py_CLEAR(tuple);
-    }
-    frit_scope_close(s);
+    PyObject *tuple = close_as_tuple("broadcast_arrays", s, results, count);
     PyMem_Free(results);
     return tuple;
 }
@@ -97,8 +91,9 @@ const definition shape_functions[] = {
             "Arrays are values, so copy matters only for exported memory: if true, later writes to that\n"
             "memory cannot reach the result."},
     {"flatten", "a: array, /, start_axis: int32 = 0, end_axis: int32 = -1, *, " STREAM, .record = flatten,
+     .method = METHOD,
      .doc = "The array with the axes from start_axis to end_axis, both included, merged into one."},
-    {"squeeze", "a: array, /, axis: axes = None, *, " STREAM, .record = squeeze,
+    {"squeeze", "a: array, /, axis: axes = None, *, " STREAM, .record = squeeze, .method = METHOD,
      .doc = "The array without these axes, which must have extent 1; by default, without all such."},
     {"expand_dims", "a: array, /, axis: axes = 0, *, " STREAM, .record = expand_dims,
      .doc = "The array with axes of extent 1 at these positions of the result."},
@@ -106,9 +101,10 @@ const definition shape_functions[] = {
      .doc = "A view whose axis i is axis axes[i] of a. By default the axes are reversed."},
     {"matrix_transpose", "a: array, /, *, " STREAM, .record = matrix_transpose,
      .doc = "A view with the last two axes swapped."},
-    {"swapaxes", "a: array, /, axis1: int32, axis2: int32, *, " STREAM, .record = swapaxes,
+    {"swapaxes", "a: array, /, axis1: int32, axis2: int32, *, " STREAM, .record = swapaxes, .method = METHOD,
      .doc = "A view with two axes swapped."},
     {"moveaxis", "a: array, /, source: axes, destination: axes, *, " STREAM, .record = moveaxis,
+     .method = METHOD,
      .doc = "A view with one or more axes moved to new positions. The others keep their order."},
     {"flip", "a: array, /, axis: axes = None, *, " STREAM, .record = flip,
      .doc = "A view with the elements reversed along these axes; by default, along all."},

@@ -5,9 +5,20 @@
 
 #include <stdint.h>
 
+#include "base/machine.h"
+
 #define FR_PASTE_(a, b) a##_##b
 #define FR_PASTE(a, b) FR_PASTE_(a, b)
 #define FR_FOR_ISA(name) FR_PASTE(name, FR_ISA)
+
+/* For a header: the three spellings of a name, to declare, and the one to use under this fr_isa. */
+#define FR_EVERY_ISA(name) name##_baseline, name##_avx2, name##_avx512
+#ifdef __x86_64__
+#define FR_BY_ISA(isa, name)                                                                                 \
+    ((isa) == FR_ISA_AVX512 ? &name##_avx512 : (isa) == FR_ISA_AVX2 ? &name##_avx2 : &name##_baseline)
+#else
+#define FR_BY_ISA(isa, name) (&name##_baseline)
+#endif
 
 enum { FR_SPAN_OPERANDS = 24 };
 

@@ -1,0 +1,6 @@
+#ifndef FRIT_CONVOLUTION_H
+#define FRIT_CONVOLUTION_H
+
+#include "frit/common.h"
+
+#endif

@@ -1,0 +1,6 @@
+#ifndef FRIT_INTERCHANGE_H
+#define FRIT_INTERCHANGE_H
+
+#include "frit/common.h"
+
+#endif

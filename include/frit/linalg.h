@@ -1,0 +1,6 @@
+#ifndef FRIT_LINALG_H
+#define FRIT_LINALG_H
+
+#include "frit/common.h"
+
+#endif

@@ -1,0 +1,6 @@
+#ifndef FRIT_NUMERIC_H
+#define FRIT_NUMERIC_H
+
+#include "frit/common.h"
+
+#endif

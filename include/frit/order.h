@@ -1,0 +1,6 @@
+#ifndef FRIT_ORDER_H
+#define FRIT_ORDER_H
+
+#include "frit/common.h"
+
+#endif

@@ -1,0 +1,6 @@
+#ifndef FRIT_SCAN_H
+#define FRIT_SCAN_H
+
+#include "frit/common.h"
+
+#endif

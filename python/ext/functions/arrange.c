@@ -1,0 +1,5 @@
+#include "../function.h"
+
+const definition arrangement_functions[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "../function.h"
+
+const definition convolution_functions[] = {
+    {0},
+};

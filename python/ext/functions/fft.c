@@ -1,0 +1,5 @@
+#include "../function.h"
+
+const definition fft_functions[] = {
+    {0},
+};

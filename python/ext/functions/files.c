@@ -1,0 +1,5 @@
+#include "../function.h"
+
+const definition file_functions[] = {
+    {0},
+};

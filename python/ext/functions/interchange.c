@@ -1,0 +1,5 @@
+#include "../function.h"
+
+const definition interchange_functions[] = {
+    {0},
+};

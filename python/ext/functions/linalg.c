@@ -1,0 +1,5 @@
+#include "../function.h"
+
+const definition linalg_functions[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "../function.h"
+
+const definition numeric_functions[] = {
+    {0},
+};

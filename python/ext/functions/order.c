@@ -1,0 +1,5 @@
+#include "../function.h"
+
+const definition order_functions[] = {
+    {0},
+};

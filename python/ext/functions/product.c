@@ -1,0 +1,5 @@
+#include "../function.h"
+
+const definition product_functions[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "../function.h"
+
+const definition random_functions[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "../function.h"
+
+const definition scan_functions[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "../function.h"
+
+const definition statistics_functions[] = {
+    {0},
+};

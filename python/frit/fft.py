@@ -1,0 +1,5 @@
+"""Discrete Fourier transforms."""
+
+from frit import _exports
+
+globals().update(_exports.members_of(__name__))

@@ -1,0 +1,5 @@
+"""Linear algebra."""
+
+from frit import _exports
+
+globals().update(_exports.members_of(__name__))

@@ -1,0 +1,9 @@
+#include "cpu/routines.h"
+
+frit_status fr_cpu_sort(const fr_routine_call *call) {
+    return fr_report(FRIT_ERROR_UNAVAILABLE, "%s: not implemented", fr_primitives[call->op].name);
+}
+
+frit_status fr_cpu_argsort(const fr_routine_call *call) {
+    return fr_report(FRIT_ERROR_UNAVAILABLE, "%s: not implemented", fr_primitives[call->op].name);
+}

@@ -1,0 +1,40 @@
+/* What a plan asks of a device for a primitive of core/routines.def. */
+#ifndef FR_KERNEL_ROUTINE_H
+#define FR_KERNEL_ROUTINE_H
+
+#include "core/node.h"
+
+enum { FR_MAX_ROUTINE_INPUTS = 6 };
+
+/* Stored elements. Strides count elements, and may be zero or negative. */
+typedef struct {
+    char *data;
+    frit_dtype dtype;
+    int ndim;
+    int64_t size;
+    const int64_t *shape, *strides;
+} fr_tensor;
+
+/* The result is row-major, not empty, uninitialised, and apart from the inputs. */
+typedef struct {
+    fr_op op;
+    const fr_device *device;
+    fr_mask axes;
+    const int64_t *params;
+    fr_tensor result, inputs[FR_MAX_ROUTINE_INPUTS];
+    int input_count;
+} fr_routine_call;
+
+/* The address at `position`, counted in row-major order over every axis but the `skipped` ones. */
+static inline char *fr_tensor_at(const fr_tensor *t, fr_mask skipped, int64_t position) {
+    int64_t offset = 0;
+    for (int axis = t->ndim - 1; axis >= 0 && position; axis--) {
+        if (fr_has(skipped, axis)) continue;
+        int64_t extent = t->shape[axis];
+        offset += (position < extent ? position : position % extent) * t->strides[axis];
+        position = position < extent ? 0 : position / extent;
+    }
+    return t->data + offset * fr_item_bytes(t->dtype);
+}
+
+#endif
