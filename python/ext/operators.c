@@ -55,6 +55,7 @@ static PyObject *in_place(PyObject *self, PyObject *other, const char *op, binar
 OPERATOR(add)
 OPERATOR(subtract)
 OPERATOR(multiply)
+OPERATOR(matmul)
 OPERATOR(divide)
 OPERATOR(floor_divide)
 OPERATOR(remainder)
@@ -130,6 +131,7 @@ PyNumberMethods array_number_slots = {
     .nb_add = op_add,
     .nb_subtract = op_subtract,
     .nb_multiply = op_multiply,
+    .nb_matrix_multiply = op_matmul,
     .nb_true_divide = op_divide,
     .nb_floor_divide = op_floor_divide,
     .nb_remainder = op_remainder,
@@ -143,6 +145,7 @@ PyNumberMethods array_number_slots = {
     .nb_inplace_add = in_place_add,
     .nb_inplace_subtract = in_place_subtract,
     .nb_inplace_multiply = in_place_multiply,
+    .nb_inplace_matrix_multiply = in_place_matmul,
     .nb_inplace_true_divide = in_place_true_divide,
     .nb_inplace_floor_divide = in_place_floor_divide,
     .nb_inplace_remainder = in_place_remainder,

@@ -1,0 +1,15 @@
+from typing import SupportsFloat
+
+from frit import _ArrayLike, array
+
+def matmul(a: _ArrayLike, b: _ArrayLike, /, *, stream: None = None) -> array: ...
+def addmm(
+    c: _ArrayLike,
+    a: _ArrayLike,
+    b: _ArrayLike,
+    /,
+    alpha: SupportsFloat = 1.0,
+    beta: SupportsFloat = 1.0,
+    *,
+    stream: None = None,
+) -> array: ...
