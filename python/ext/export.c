@@ -67,6 +67,7 @@ static bool share(PyObject *self, Py_buffer *view) {
     *view = (Py_buffer){.buf = (void *)frit_data(a),
                         .len = frit_size(a) * itemsize,
                         .itemsize = itemsize,
+                        .readonly = fr_is_read_only(a),
                         .format = (char *)formats[frit_dtype_of(a)],
                         .ndim = ndim,
                         .shape = ndim ? memory->shape : NULL,
@@ -99,6 +100,10 @@ static bool rearrange(PyObject *self, char order) {
 static int get_buffer(PyObject *self, Py_buffer *view, int flags) {
     char order = requested_order(flags);
     view->obj = NULL;
+    if (asks(flags, PyBUF_WRITABLE) && fr_is_read_only(peek(self))) {
+        raise_error(PyExc_BufferError, "buffer", "the array lies in read-only memory");
+        return -1;
+    }
     for (bool rearranged = false;; rearranged = true) {
         if (!share(self, view)) return -1;
         if (!order || PyBuffer_IsContiguous(view, order)) break;

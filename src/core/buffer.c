@@ -24,7 +24,19 @@ enum {
 
 enum { BY_AGE, BY_CLASS };
 
-static _Atomic size_t active_bytes, peak_bytes;
+static _Atomic size_t active_bytes, peak_bytes, foreign_bytes;
+
+typedef struct foreign_buffer {
+    fr_buffer buffer;
+    void (*release)(void *);
+    void *context;
+    struct foreign_buffer *next_due;
+} foreign_buffer;
+
+static _Thread_local struct {
+    int deferrals;
+    foreign_buffer *due;
+} callbacks;
 
 static struct {
     pthread_mutex_t lock;
@@ -125,7 +137,8 @@ fr_buffer *fr_buffer_new(const fr_device *device, size_t bytes) {
     }
     if (!buffer) return NULL;
     atomic_init(&buffer->references, 1);
-    atomic_init(&buffer->writers, 0);
+    atomic_init(&buffer->exports, 0);
+    buffer->foreign = buffer->read_only = false;
     buffer->device = device;
     buffer->bytes = bytes;
 
@@ -135,8 +148,44 @@ fr_buffer *fr_buffer_new(const fr_device *device, size_t bytes) {
     return buffer;
 }
 
+fr_buffer *fr_buffer_foreign(const fr_device *device, size_t bytes, void (*release)(void *), void *context) {
+    foreign_buffer *foreign = fr_malloc(sizeof *foreign);
+    if (!foreign) return NULL;
+    *foreign = (foreign_buffer){
+        {.references = 1, .foreign = true, .device = device, .bytes = bytes}, release, context, NULL};
+    atomic_fetch_add_explicit(&foreign_bytes, bytes, memory_order_relaxed);
+    return &foreign->buffer;
+}
+
+size_t fr_foreign_bytes(void) { return atomic_load(&foreign_bytes); }
+
+void fr_defer_callbacks(void) { callbacks.deferrals++; }
+
+/* Callbacks are still deferred while one runs, so a long chain of owners unwinds without recursion. */
+void fr_resume_callbacks(void) {
+    while (callbacks.deferrals == 1 && callbacks.due) {
+        foreign_buffer *foreign = callbacks.due;
+        callbacks.due = foreign->next_due;
+        if (foreign->release) foreign->release(foreign->context);
+        fr_free(foreign);
+    }
+    callbacks.deferrals--;
+}
+
+static void release_foreign(foreign_buffer *foreign) {
+    atomic_fetch_sub_explicit(&foreign_bytes, foreign->buffer.bytes, memory_order_relaxed);
+    fr_defer_callbacks();
+    foreign->next_due = callbacks.due;
+    callbacks.due = foreign;
+    fr_resume_callbacks();
+}
+
 void fr_buffer_release(fr_buffer *buffer) {
     if (!fr_drop_reference(&buffer->references)) return;
+    if (buffer->foreign) {
+        release_foreign((foreign_buffer *)buffer);
+        return;
+    }
     atomic_fetch_sub_explicit(&active_bytes, buffer->bytes, memory_order_relaxed);
     if (!buffer->capacity) {
         fr_free(buffer);

@@ -16,8 +16,9 @@ typedef struct {
 
 struct fr_buffer {
     _Atomic int64_t references;
-    _Atomic int32_t writers; /* outsiders who may write it; such memory is never donated */
-    const void *lender;      /* the array through which they write, while there are any */
+    _Atomic int32_t exports; /* outsiders to whom it is lent */
+    bool foreign, read_only; /* an outsider owns it, and may forbid others to write it */
+    const void *lender;      /* the array that was exported, while there are exports */
     const fr_device *device;
     char *data;
     size_t bytes;
@@ -29,6 +30,15 @@ struct fr_buffer {
 /* Uninitialised, with one reference. NULL if memory is short even with the cache emptied. */
 fr_buffer *fr_buffer_new(const fr_device *device, size_t bytes);
 void fr_buffer_release(fr_buffer *buffer);
+
+/* Stands for `bytes` of an outsider's memory, and has no `data`. `release`, which may be NULL, runs after the
+ * last reference has gone. NULL if memory is short. */
+fr_buffer *fr_buffer_foreign(const fr_device *device, size_t bytes, void (*release)(void *), void *context);
+size_t fr_foreign_bytes(void); /* of all such buffers */
+
+/* Between these, which nest, this thread puts off the release callbacks of foreign buffers. */
+void fr_defer_callbacks(void);
+void fr_resume_callbacks(void);
 
 static inline fr_buffer *fr_buffer_retain(fr_buffer *buffer) {
     atomic_fetch_add_explicit(&buffer->references, 1, memory_order_relaxed);

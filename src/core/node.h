@@ -57,9 +57,9 @@ static inline bool fr_is_ready(const frit_array *a) {
 static inline bool fr_failed(const frit_array *a) { return !a || a->op == FR_OP_ERROR; }
 static inline int64_t fr_bytes(const frit_array *a) { return a->size * fr_item_bytes(a->dtype); }
 
-/* Whether outsiders may write its elements. */
+/* Whether outsiders may write its elements. Such memory is never donated. */
 static inline bool fr_is_shared(const frit_array *a) {
-    return fr_is_ready(a) && a->buffer && atomic_load(&a->buffer->writers);
+    return fr_is_ready(a) && a->buffer && (a->buffer->foreign || atomic_load(&a->buffer->exports));
 }
 
 static inline frit_array *fr_retain(frit_array *a) {

@@ -34,9 +34,14 @@ frit_array *fr_snapshot(frit_scope *s, frit_array *a);
 /* Evaluates and lets outsiders write the memory. The caller owns one reference to `a`, its handle's. The
  * result is a second reference for the handle to take instead: to `a`, or to a copy if other arrays could see
  * the writes or elements share an address. On success fr_share_end, which takes over a reference to that
- * result, must follow. frit_data and frit_strides give the memory. */
+ * result, must follow. frit_data and frit_strides give the memory, which nobody may write if it is read-only.
+ */
 frit_array *fr_share_begin(frit_array *a);
 void fr_share_end(frit_array *a);
+bool fr_is_read_only(const frit_array *a);
+
+/* Whether outsiders share memory with this very array, which a copy would put an end to. */
+bool fr_is_lender(const frit_array *a);
 
 /* Evaluates the index arrays of a key now and checks that they are in range for `a`. */
 frit_status fr_check_key(frit_array *a, const int64_t *words, int32_t length);

@@ -1,11 +1,18 @@
-/* Memory that belongs to others: copying it in, and lending ours out. */
+/* Memory that belongs to others: copying it in, or using it where it lies. */
+#include "ops/foreign.h"
+
 #include <string.h>
 
 #include "kernel/device.h"
-#include "ops/ops.h"
-#include "plan/evaluate.h"
 
 enum { PLAIN_COPY_BYTES = 256 << 10 }; /* past this, threads pay */
+
+/* How foreign elements lie. */
+typedef struct {
+    int64_t byte_strides[FRIT_MAX_RANK], strides[FRIT_MAX_RANK]; /* the second only if aligned */
+    int64_t span; /* bytes from the lowest element to the end of the highest; 0 if there is none */
+    bool row_major, aligned;
+} placement;
 
 frit_array *fr_allocate_array(frit_scope *s, const int64_t *shape, int32_t ndim, frit_dtype dtype,
                               void **data) {
@@ -14,151 +21,152 @@ frit_array *fr_allocate_array(frit_scope *s, const int64_t *shape, int32_t ndim,
     return a;
 }
 
-/* A ready array on memory that `buffer` stands for. */
-static frit_array *wrap(frit_scope *t, fr_buffer *buffer, const void *data, frit_dtype dtype,
-                        const int64_t *shape, const int64_t *strides, int ndim) {
+frit_array *fr_on_buffer(frit_scope *s, fr_buffer *buffer, const void *data, frit_dtype dtype,
+                         const int64_t *shape, const int64_t *strides, int ndim) {
     frit_array *a = fr_node_new(FR_OP_DATA, dtype, shape, ndim, 0, 0);
-    if (fr_failed(a)) return fr_own(t, a);
+    if (fr_failed(a)) return fr_own(s, a);
     a->device = fr_default_device();
     a->buffer = fr_buffer_retain(buffer);
     a->data = (char *)data;
     for (int axis = 0; axis < ndim; axis++) a->strides[axis] = strides[axis];
     fr_node_finish(a);
-    return fr_own(t, a);
+    return fr_own(s, a);
 }
 
-static frit_array *convert(frit_scope *t, frit_array *a, frit_dtype from, frit_dtype to) {
-    return fr_copy(t, "array", fr_cast(t, "array", fr_cast(t, "array", a, from), to));
+static frit_status survey(const char *name, const fr_foreign *source, placement *p) {
+    frit_status status = fr_check_shape(name, source->shape, source->ndim);
+    if (status == FRIT_OK) status = fr_check_dtype(name, source->dtype);
+    if (status != FRIT_OK) return status;
+    p->span = 0;
+    for (int axis = 0; axis < source->ndim; axis++)
+        if (source->shape[axis] == 0) return FRIT_OK;
+    if (!source->data) return fr_report(FRIT_ERROR_VALUE, "%s: the data is NULL", name);
+
+    /* Item sizes are powers of two, and a division would cost as much as the rest of a small import. */
+    int64_t size = fr_item_bytes(source->dtype), dense = size, reach;
+    int shift = __builtin_ctzll((uint64_t)size);
+    p->span = size;
+    p->row_major = true;
+    p->aligned = !((uintptr_t)source->data & (uintptr_t)(fr_item_bytes(fr_real_dtype(source->dtype)) - 1));
+    for (int axis = source->ndim - 1; axis >= 0; axis--) {
+        int64_t extent = source->shape[axis];
+        int64_t stride = source->byte_strides && extent > 1 ? source->byte_strides[axis] : dense;
+        if (__builtin_mul_overflow(stride, stride < 0 ? 1 - extent : extent - 1, &reach) ||
+            __builtin_add_overflow(p->span, reach, &p->span) || p->span > INT64_MAX / 4)
+            return fr_report(FRIT_ERROR_VALUE, "%s: the strides of shape %s reach past all memory", name,
+                             FR_SHAPE_TEXT(source->shape, source->ndim));
+        p->byte_strides[axis] = stride;
+        p->strides[axis] = stride >> shift;
+        p->row_major &= stride == dense;
+        p->aligned &= !(stride & (size - 1));
+        dense *= extent;
+    }
+    return FRIT_OK;
 }
 
 /* Kernels need aligned elements in our byte order, so others are first copied as bytes. */
-static frit_array *realign(frit_scope *t, fr_buffer *borrowed, const fr_foreign *source,
-                           const int64_t *byte_strides) {
+static frit_array *realign(frit_scope *t, const char *name, fr_buffer *borrowed, const fr_foreign *source,
+                           const placement *p) {
     int64_t shape[FRIT_MAX_RANK + 2], strides[FRIT_MAX_RANK + 2],
         part = fr_item_bytes(fr_real_dtype(source->dtype));
     int ndim = 0;
     for (int axis = 0; axis < source->ndim; axis++) {
         shape[ndim] = source->shape[axis];
-        strides[ndim] = byte_strides[axis];
+        strides[ndim] = p->byte_strides[axis];
         ndim += shape[ndim] > 1;
     }
     shape[ndim] = fr_item_bytes(source->dtype) / part, strides[ndim++] = part;
     shape[ndim] = part, strides[ndim++] = source->swapped ? -1 : 1;
-    frit_status status = fr_check_shape("array", shape, ndim);
+    frit_status status = fr_check_shape(name, shape, ndim);
     if (status != FRIT_OK) return fr_reported(t, status);
     const char *first = (const char *)source->data + (source->swapped ? part - 1 : 0);
-    frit_array *bytes = fr_copy(t, "array", wrap(t, borrowed, first, FRIT_UINT8, shape, strides, ndim));
+    frit_array *bytes = fr_copy(t, name, fr_on_buffer(t, borrowed, first, FRIT_UINT8, shape, strides, ndim));
     if (fr_failed(bytes)) return bytes;
     fr_row_major_strides(source->shape, source->ndim, strides);
-    return wrap(t, bytes->buffer, bytes->data, source->dtype, source->shape, strides, source->ndim);
+    return fr_on_buffer(t, bytes->buffer, bytes->data, source->dtype, source->shape, strides, source->ndim);
 }
 
-static frit_array *import(frit_scope *t, fr_buffer *borrowed, const fr_foreign *source, frit_dtype dtype) {
-    int64_t size = fr_item_bytes(source->dtype), bytes = size, strides[FRIT_MAX_RANK],
-            byte_strides[FRIT_MAX_RANK];
-    bool row_major = true,
-         aligned = (uintptr_t)source->data % (size_t)fr_item_bytes(fr_real_dtype(source->dtype)) == 0;
-    for (int axis = source->ndim - 1; axis >= 0; axis--) {
-        byte_strides[axis] =
-            source->byte_strides && source->shape[axis] > 1 ? source->byte_strides[axis] : bytes;
-        strides[axis] = byte_strides[axis] / size;
-        row_major &= byte_strides[axis] == bytes;
-        aligned &= byte_strides[axis] % size == 0;
-        bytes *= source->shape[axis];
-    }
-    bool swapped = source->swapped && size > 1;
-    if (row_major && !swapped && dtype == source->dtype && dtype != FRIT_BOOL && bytes <= PLAIN_COPY_BYTES) {
-        frit_array *a = fr_new_data(t, "array", source->shape, source->ndim, dtype);
-        if (!fr_failed(a)) memcpy(a->data, source->data, (size_t)bytes);
+/* A foreign bool may be any byte, so it is read as one. */
+static frit_array *borrow(frit_scope *t, fr_buffer *borrowed, const fr_foreign *source, const placement *p) {
+    frit_dtype stored = source->dtype == FRIT_BOOL ? FRIT_UINT8 : source->dtype;
+    return fr_on_buffer(t, borrowed, source->data, stored, source->shape, p->strides, source->ndim);
+}
+
+static frit_array *copy_in(frit_scope *s, const char *name, const fr_foreign *source, const placement *p,
+                           frit_dtype dtype) {
+    if (!p->span) return fr_new_data(s, name, source->shape, source->ndim, dtype);
+    bool swapped = source->swapped && fr_item_bytes(source->dtype) > 1;
+    if (p->row_major && !swapped && dtype == source->dtype && dtype != FRIT_BOOL &&
+        p->span <= PLAIN_COPY_BYTES) {
+        frit_array *a = fr_new_data(s, name, source->shape, source->ndim, dtype);
+        if (!fr_failed(a)) memcpy(a->data, source->data, (size_t)p->span);
         return a;
     }
-    if (swapped || !aligned)
-        return convert(t, realign(t, borrowed, source, byte_strides), source->dtype, dtype);
-    /* A foreign bool may be any byte. */
-    frit_dtype stored = source->dtype == FRIT_BOOL ? FRIT_UINT8 : source->dtype;
-    return convert(t, wrap(t, borrowed, source->data, stored, source->shape, strides, source->ndim),
-                   source->dtype, dtype);
+    /* The result is evaluated, so nothing refers to this once the scope ends. */
+    fr_buffer borrowed = {.references = 1, .foreign = true};
+    frit_scope inner, *t = fr_scope_begin(&inner, s);
+    frit_array *a =
+        swapped || !p->aligned ? realign(t, name, &borrowed, source, p) : borrow(t, &borrowed, source, p);
+    return fr_scope_end(t, s, fr_copy(t, name, fr_cast(t, name, fr_cast(t, name, a, source->dtype), dtype)));
 }
 
-static frit_array *checked_import(frit_scope *s, const char *name, const fr_foreign *source,
-                                  frit_dtype dtype) {
-    frit_status status = fr_check_shape(name, source->shape, source->ndim);
-    if (status == FRIT_OK) status = fr_check_dtype(name, source->dtype);
+static frit_array *import(frit_scope *s, const char *name, const fr_foreign *source, frit_dtype dtype) {
+    placement p;
+    frit_status status = survey(name, source, &p);
     if (status == FRIT_OK) status = fr_check_dtype(name, dtype);
-    if (status != FRIT_OK) return fr_reported(s, status);
-    bool empty = false;
-    for (int axis = 0; axis < source->ndim; axis++) empty |= source->shape[axis] == 0;
-    if (empty) return fr_new_data(s, name, source->shape, source->ndim, dtype);
-    if (!source->data) return fr_fail(s, FRIT_ERROR_VALUE, "%s: the data is NULL", name);
-    /* The result is evaluated, so nothing refers to this once the scope ends. */
-    fr_buffer borrowed = {.references = 1, .writers = 1};
-    frit_scope inner, *t = fr_scope_begin(&inner, s);
-    return fr_scope_end(t, s, import(t, &borrowed, source, dtype));
+    return status == FRIT_OK ? copy_in(s, name, source, &p, dtype) : fr_reported(s, status);
 }
 
 frit_array *fr_import(frit_scope *s, const fr_foreign *source, frit_dtype dtype) {
-    return checked_import(s, "array", source, dtype);
+    return import(s, "array", source, dtype);
 }
 
 frit_array *frit_from_data(frit_scope *s, const void *data, const int64_t *shape, int32_t ndim,
                            frit_dtype dtype) {
-    return checked_import(s, "from_data", &(fr_foreign){data, dtype, ndim, .shape = shape}, dtype);
+    return import(s, "from_data", &(fr_foreign){data, dtype, ndim, .shape = shape}, dtype);
 }
 
-/* Sorts the axes from the widest stride to the narrowest, and says whether every element has its own address.
- */
-static bool order_by_stride(const frit_array *a, int64_t *order) {
-    for (int axis = 0; axis < a->ndim; axis++) {
-        int at = axis;
-        for (; at && fr_magnitude(a->strides[order[at - 1]]) < fr_magnitude(a->strides[axis]); at--)
-            order[at] = order[at - 1];
-        order[at] = axis;
-    }
-    int64_t reach = 0;
-    for (int at = a->ndim - 1; at >= 0; at--) {
-        int64_t extent = a->shape[order[at]], stride = fr_magnitude(a->strides[order[at]]);
-        if (extent > 1 && stride <= reach) return false;
-        reach += stride * (extent - 1);
-    }
-    return true;
-}
-
-/* One element or none may live inside its node, where no count of writers can be kept. */
-static frit_array *move_to_buffer(frit_scope *t, const frit_array *a) {
-    fr_buffer *buffer = fr_buffer_new(a->device, (size_t)fr_bytes(a));
-    if (!buffer) return fr_own(t, fr_out_of_memory());
-    int64_t strides[FRIT_MAX_RANK];
-    fr_row_major_strides(a->shape, a->ndim, strides);
-    frit_array *copy =
-        wrap(t, buffer, memcpy(buffer->data, a->data, buffer->bytes), a->dtype, a->shape, strides, a->ndim);
-    fr_buffer_release(buffer);
-    return copy;
-}
-
-static frit_array *unshared(frit_scope *t, frit_array *a) {
-    if (fr_is_shared(a) && a->buffer->lender == a) return a;
-    int64_t order[FRIT_MAX_RANK] = {0}, back[FRIT_MAX_RANK];
-    bool distinct = order_by_stride(a, order);
-    if (distinct && a->buffer && atomic_load(&a->references) == 1 && atomic_load(&a->buffer->references) == 1)
-        return a;
-    if (a->size <= 1) return move_to_buffer(t, a);
-    if (!distinct) return fr_copy(t, "export", a);
-    for (int axis = 0; axis < a->ndim; axis++) back[order[axis]] = axis;
-    return fr_permute(t, fr_copy(t, "export", fr_permute(t, a, order)), back);
-}
-
-frit_array *fr_share_begin(frit_array *a) {
-    frit_status status = fr_evaluate("export", &a, 1);
-    if (status != FRIT_OK) return fr_reported(NULL, status);
+/* NumPy and Pillow make true values other than 1, which kernels would miscount. */
+static frit_status find_largest_byte(const fr_foreign *source, const placement *p, int64_t *largest) {
+    int64_t shape[FRIT_MAX_RANK];
+    for (int axis = 0; axis < source->ndim; axis++) shape[axis] = p->strides[axis] ? source->shape[axis] : 1;
+    fr_buffer borrowed = {.references = 1, .foreign = true};
     frit_scope inner, *t = fr_scope_begin(&inner, NULL);
-    frit_array *shared = fr_scope_end(t, NULL, unshared(t, a));
-    if (fr_failed(shared)) return shared;
-    shared->buffer->lender = shared;
-    atomic_fetch_add(&shared->buffer->writers, 1);
-    return shared;
+    frit_array *bytes = fr_on_buffer(t, &borrowed, source->data, FRIT_UINT8, shape, p->strides, source->ndim);
+    frit_status status = frit_item_int(frit_max(t, bytes, FRIT_ALL_AXES, false), largest);
+    fr_scope_clear(t);
+    return status;
 }
 
-void fr_share_end(frit_array *a) {
-    atomic_fetch_sub(&a->buffer->writers, 1);
-    frit_release(a);
+/* What frit_wrap gives instead of an array on the memory itself; NULL if that can be made. */
+static frit_array *substitute(frit_scope *s, const fr_foreign *source, placement *p, frit_wrap_flags flags) {
+    if (flags & ~(frit_wrap_flags)(FRIT_WRAP_WRITABLE | FRIT_WRAP_MAY_COPY))
+        return fr_fail(s, FRIT_ERROR_VALUE, "wrap: the flags %#x are unknown", flags);
+    int64_t largest = 0;
+    frit_status status = survey("wrap", source, p);
+    if (status == FRIT_OK && p->span && source->dtype == FRIT_BOOL)
+        status = find_largest_byte(source, p, &largest);
+    if (status != FRIT_OK) return fr_reported(s, status);
+    if (p->span && p->aligned && largest <= 1) return NULL;
+    if (!p->span || flags & FRIT_WRAP_MAY_COPY) return copy_in(s, "wrap", source, p, source->dtype);
+    if (largest > 1)
+        return fr_fail(s, FRIT_ERROR_VALUE, "wrap: a bool that is stored as %d needs a copy", (int)largest);
+    return fr_fail(s, FRIT_ERROR_VALUE, "wrap: memory that is not aligned for %s needs a copy",
+                   frit_dtype_name(source->dtype));
+}
+
+frit_array *frit_wrap(frit_scope *s, const void *data, const int64_t *shape, int32_t ndim,
+                      const int64_t *byte_strides, frit_dtype dtype, frit_wrap_flags flags,
+                      void (*release)(void *context), void *context) {
+    placement p;
+    frit_array *a = substitute(s, &(fr_foreign){data, dtype, ndim, shape, byte_strides, false}, &p, flags);
+    fr_buffer *buffer = a ? NULL : fr_buffer_foreign(fr_default_device(), (size_t)p.span, release, context);
+    if (!buffer) {
+        if (release) release(context);
+        return a ? a : fr_own(s, fr_out_of_memory());
+    }
+    buffer->read_only = !(flags & FRIT_WRAP_WRITABLE);
+    a = fr_on_buffer(s, buffer, data, dtype, shape, p.strides, ndim);
+    fr_buffer_release(buffer);
+    return a;
 }

@@ -83,7 +83,7 @@ static bool has_outgrown_graph(frit_array *a) {
     /* The estimate counts an array once for each path to it, and those that the user holds too, so the graph
      * has to be walked. After a long walk in vain, the next waits until more memory is in use. */
     static _Atomic size_t fruitless_at;
-    size_t active = frit_get_active_memory();
+    size_t active = frit_get_active_memory() + fr_foreign_bytes();
     if (active < atomic_load(&fruitless_at)) atomic_store(&fruitless_at, active);
     bool may_be_long = a->depth > SHALLOW;
     if (active <= MOST_PINNED_BYTES ||

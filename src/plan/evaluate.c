@@ -37,6 +37,7 @@ void fr_evaluation_block(fr_evaluation *evaluation) {
 
 static void take_lock(fr_evaluation *evaluation, frit_array *const *roots, int32_t count) {
     *evaluation = (fr_evaluation){.roots = roots, .root_count = count, .graph.arena = &scratch};
+    fr_defer_callbacks();
     if (pthread_mutex_trylock(&lock) == 0) return;
     fr_evaluation_block(evaluation);
     pthread_mutex_lock(&lock);
@@ -48,6 +49,7 @@ void fr_evaluation_end(fr_evaluation *evaluation) {
     if (evaluation->plan) fr_trim_plans(evaluation->plan);
     pthread_mutex_unlock(&lock);
     if (evaluation->blocking) fr_blocking.leave(evaluation->host_token);
+    fr_resume_callbacks();
 }
 
 static void make_plan(fr_evaluation *evaluation, const fr_key *key) {
