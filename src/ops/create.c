@@ -153,15 +153,3 @@ frit_array *frit_linspace(frit_scope *s, frit_array *start, frit_array *stop, in
         values = frit_where(t, frit_equal(t, positions, frit_int(t, count - 1)), stop, values);
     return fr_scope_end(t, s, fr_cast(t, "linspace", values, dtype));
 }
-
-frit_array *frit_eye(frit_scope *s, int64_t rows, int64_t columns, int64_t offset, frit_dtype dtype) {
-    dtype = or_default(dtype, frit_default_float());
-    frit_status status = fr_check_shape("eye", FRIT_SHAPE(rows, columns));
-    if (status == FRIT_OK) status = fr_check_dtype("eye", dtype);
-    if (status != FRIT_OK) return fr_reported(s, status);
-    frit_scope inner, *t = fr_scope_begin(&inner, s);
-    frit_array *diagonal = frit_add(t, fr_iota(t, "eye", rows), frit_int(t, fr_min(offset, columns)));
-    frit_array *ones =
-        frit_equal(t, fr_reshape(t, "eye", diagonal, FRIT_SHAPE(rows, 1)), fr_iota(t, "eye", columns));
-    return fr_scope_end(t, s, fr_cast(t, "eye", ones, dtype));
-}
