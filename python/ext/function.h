@@ -6,8 +6,8 @@
 #include "signature.h"
 
 /* Parameters that many functions end with. */
-#define DEVICE "device: none = None, "
-#define STREAM "stream: none = None"
+#define DEVICE "device: device = None, "
+#define STREAM "stream: device = None"
 
 /* A table of these ends with a row of zeros. */
 typedef struct {

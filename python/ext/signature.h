@@ -1,6 +1,6 @@
 /* A function's parameters, described once, in text that serves both the parser and inspect.signature:
  *
- *     "a: array, /, axis: axes = None, keepdims: bool = False, *, stream: none = None"
+ *     "a: array, /, axis: axes = None, keepdims: bool = False, *, stream: device = None"
  *
  * The syntax is Python's. A type is one of the parameter_type names below, and takes None as well if that is
  * its default or it ends in "?". A default is None, True, False, a number or a 'word'. "min|a_min" also
@@ -25,6 +25,7 @@ typedef enum {
     PARAMETER_BOOL,    /* flag            false */
     PARAMETER_DTYPE,   /* dtype           FRIT_AUTO */
     PARAMETER_STR,     /* text            NULL */
+    PARAMETER_DEVICE,  /* nothing; a device that exists, or a stream on one */
     PARAMETER_OBJECT,  /* nothing; anything goes */
     PARAMETER_NONE,    /* nothing; only None goes */
     PARAMETER_TYPE_COUNT,

@@ -7,13 +7,31 @@ from frit import _core, _exports, dtypes
 from frit import fft as fft
 from frit import linalg as linalg
 from frit import random as random
+from frit._core import __array_api_version__ as __array_api_version__
 from frit._core import __version__ as __version__
 from frit._core import array as array
+from frit._device import Device as Device
+from frit._device import DeviceType as DeviceType
+from frit._device import Stream as Stream
+from frit._device import StreamContext as StreamContext
+from frit._device import async_eval as async_eval
+from frit._device import cpu as cpu
+from frit._device import default_device as default_device
+from frit._device import default_stream as default_stream
+from frit._device import device_count as device_count
+from frit._device import gpu as gpu
+from frit._device import is_available as is_available
+from frit._device import new_stream as new_stream
+from frit._device import set_default_device as set_default_device
+from frit._device import set_default_stream as set_default_stream
+from frit._device import stream as stream
+from frit._device import synchronize as synchronize
 from frit._dtype import Dtype as Dtype
 from frit._dtype_info import can_cast as can_cast
 from frit._dtype_info import finfo as finfo
 from frit._dtype_info import iinfo as iinfo
 from frit._dtype_info import isdtype as isdtype
+from frit._namespace_info import __array_namespace_info__ as __array_namespace_info__
 
 e = 2.718281828459045
 euler_gamma = 0.5772156649015329

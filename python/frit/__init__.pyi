@@ -10,11 +10,28 @@ from frit import fft as fft
 from frit import linalg as linalg
 from frit import random as random
 from frit._core import ArrayAt
+from frit._device import Device as Device
+from frit._device import DeviceType as DeviceType
+from frit._device import Stream as Stream
+from frit._device import StreamContext as StreamContext
+from frit._device import async_eval as async_eval
+from frit._device import cpu as cpu
+from frit._device import default_device as default_device
+from frit._device import default_stream as default_stream
+from frit._device import device_count as device_count
+from frit._device import gpu as gpu
+from frit._device import is_available as is_available
+from frit._device import new_stream as new_stream
+from frit._device import set_default_device as set_default_device
+from frit._device import set_default_stream as set_default_stream
+from frit._device import stream as stream
+from frit._device import synchronize as synchronize
 from frit._dtype import Dtype as Dtype
 from frit._dtype_info import can_cast as can_cast
 from frit._dtype_info import finfo as finfo
 from frit._dtype_info import iinfo as iinfo
 from frit._dtype_info import isdtype as isdtype
+from frit._namespace_info import __array_namespace_info__ as __array_namespace_info__
 from frit._stubs.arrange import *
 from frit._stubs.convolution import *
 from frit._stubs.create import *
@@ -31,6 +48,7 @@ from frit._stubs.scan import *
 from frit._stubs.shape import *
 from frit._stubs.statistics import *
 
+__array_api_version__: str
 __version__: str
 
 e: float
@@ -70,6 +88,7 @@ class _NumPyDtype(Protocol):
 _Operand: TypeAlias = array | complex | list[Any] | tuple[Any, ...] | _HasArray | _HasMlxArray
 _ArrayLike: TypeAlias = _Operand | Buffer | range
 _DtypeLike: TypeAlias = Dtype | str | type | _NumPyDtype
+_Place: TypeAlias = Stream | Device | DeviceType | str | None
 _Ints: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 
 @disjoint_base
@@ -92,6 +111,8 @@ class array:
     @property
     def dtype(self) -> Dtype: ...
     @property
+    def device(self) -> Device: ...
+    @property
     def at(self) -> ArrayAt: ...
     @property
     def T(self) -> array: ...
@@ -103,6 +124,8 @@ class array:
     def imag(self) -> array: ...
     def item(self) -> Any: ...
     def tolist(self) -> Any: ...
+    def to_device(self, device: Device | DeviceType | str, /, *, stream: _Place = None) -> Self: ...
+    def __array_namespace__(self, /, *, api_version: str | None = None) -> Any: ...
     def abs(self, /, *, stream: None = None) -> array: ...
     def all(
         self, /, axis: _Ints | None = None, keepdims: _Bool = False, *, stream: None = None, out: None = None
