@@ -189,6 +189,15 @@ PyObject *close_as_tuple(const char *op, frit_scope *s, frit_array *const *resul
     return tuple;
 }
 
+PyObject *as_named_tuple(const char *type, PyObject *tuple) {
+    PyObject *module = tuple ? PyImport_ImportModule("frit._results") : NULL;
+    PyObject *result =
+        module ? PyObject_CallMethod(module, type, "O", tuple) : NULL; /* which spreads the tuple */
+    Py_XDECREF(module);
+    Py_XDECREF(tuple);
+    return result;
+}
+
 const char *builtin_doc(PyObject *source) {
     const function *self = (function *)source;
     PyObject *text = signature_text(&self->signature);

@@ -57,6 +57,9 @@ static inline frit_array *close_keeping(frit_scope *s, frit_array *result) {
 /* Closes the scope and gives a tuple of handles on `results`, or raises for the first that is an error. */
 PyObject *close_as_tuple(const char *op, frit_scope *s, frit_array *const *results, int32_t count);
 
+/* Takes over a tuple, or NULL, and gives the same items in the named tuple of this name in frit._results. */
+PyObject *as_named_tuple(const char *type, PyObject *tuple);
+
 bool ready_function_types(void);
 bool add_simple_elementwise_functions(PyObject *module); /* functions/elementwise.c */
 bool add_evaluation(PyObject *module);                   /* functions/evaluate.c */

@@ -46,7 +46,8 @@ static bool push_item(const char *op, parsed_key *key, PyObject *item) {
     }
     frit_array *indices = to_indices(op, item);
     if (!indices && caught(PyExc_TypeError))
-        raise_error(OutOfRangeError, op, "an index must be an int, a slice, None, ... or integers, not %s",
+        raise_error(OutOfRangeError, op,
+                    "an index must be an int, a slice, None, ..., integers or a mask, not %s",
                     Py_TYPE(item)->tp_name);
     return array_list_take(&key->picks, indices) && push(key, FRIT_KEY(FRIT_PICK(indices)));
 }
@@ -82,30 +83,19 @@ PyObject *array_get_row(PyObject *self, Py_ssize_t row) {
     return indexed(self, FRIT_KEY(FRIT_AT(row)));
 }
 
-typedef frit_array *update_function(frit_scope *, frit_array *, const int64_t *, int32_t, frit_array *);
-
-typedef struct {
-    update_function *function;
-    const parsed_key *key;
-    frit_array *values;
-} update;
-
 static frit_array *values_for(const char *op, PyObject *self, PyObject *object) {
     return to_operand(op, object, frit_dtype_of(peek(self)), KEEP_ALL_DOUBLES);
 }
 
-static frit_array *apply_update(frit_array *current, const void *context) {
-    const update *with = context;
-    return with->function(NULL, current, with->key->words, with->key->length, with->values);
-}
+typedef struct {
+    const parsed_key *key;
+    frit_array *values;
+} assignment;
 
 /* An index inside an array must fail now, or the handle would be left with a value that cannot be had. */
-static bool picks_in_range(PyObject *self, const parsed_key *key) {
-    if (key->picks.count == 0) return true;
-    frit_array *a = hold(self);
-    bool ok = succeeded(fr_check_key(a, key->words, key->length));
-    frit_release(a);
-    return ok;
+static frit_array *apply_assignment(frit_array *current, const void *context) {
+    const assignment *with = context;
+    return fr_index_set_checked(NULL, current, with->key->words, with->key->length, with->values);
 }
 
 int array_set_item(PyObject *self, PyObject *subscript, PyObject *values) {
@@ -115,9 +105,8 @@ int array_set_item(PyObject *self, PyObject *subscript, PyObject *values) {
         return -1;
     }
     parsed_key key;
-    bool valid = parse_key(op, subscript, &key) && picks_in_range(self, &key);
-    update with = {frit_index_set, &key, valid ? values_for(op, self, values) : NULL};
-    bool changed = with.values && change_in_place(op, self, apply_update, &with);
+    assignment with = {&key, parse_key(op, subscript, &key) ? values_for(op, self, values) : NULL};
+    bool changed = with.values && change_in_place(op, self, apply_assignment, &with);
     frit_release(with.values);
     array_list_close(&key.picks);
     return changed ? 0 : -1;
@@ -165,28 +154,49 @@ static void at_dealloc(PyObject *self) {
 }
 // clang-format on
 
-static PyObject *at_update(const char *op, update_function *function, const argument *arg) {
+static PyObject *at_update(const char *op, frit_update how, const argument *arg) {
     at_object *self = (at_object *)arg[0].object;
     if (!self->key) return raise_error(PyExc_TypeError, op, "needs a key, as in a.at[i].add(v)");
     parsed_key key;
-    bool valid = parse_key(op, self->key, &key);
-    update with = {function, &key, valid ? values_for(op, self->array, arg[1].object) : NULL};
-    frit_array *current = with.values ? hold_unshared(self->array) : NULL;
-    frit_array *result = current ? apply_update(current, &with) : NULL;
+    frit_array *values = parse_key(op, self->key, &key) ? values_for(op, self->array, arg[1].object) : NULL;
+    frit_array *current = values ? hold_unshared(self->array) : NULL;
+    frit_array *result =
+        current ? frit_index_update(NULL, current, key.words, key.length, values, how) : NULL;
     frit_release(current);
-    frit_release(with.values);
+    frit_release(values);
     array_list_close(&key.picks);
     return wrap(op, result);
 }
 
-static PyObject *at_add(const argument *arg) { return at_update("at.add", frit_index_add, arg); }
-static PyObject *at_set(const argument *arg) { return at_update("at.set", frit_index_set, arg); }
+static PyObject *at_set(const argument *arg) { return at_update("at.set", FRIT_UPDATE_SET, arg); }
+static PyObject *at_add(const argument *arg) { return at_update("at.add", FRIT_UPDATE_ADD, arg); }
+static PyObject *at_subtract(const argument *arg) {
+    return at_update("at.subtract", FRIT_UPDATE_SUBTRACT, arg);
+}
+static PyObject *at_multiply(const argument *arg) {
+    return at_update("at.multiply", FRIT_UPDATE_MULTIPLY, arg);
+}
+static PyObject *at_divide(const argument *arg) { return at_update("at.divide", FRIT_UPDATE_DIVIDE, arg); }
+static PyObject *at_maximum(const argument *arg) { return at_update("at.maximum", FRIT_UPDATE_MAXIMUM, arg); }
+static PyObject *at_minimum(const argument *arg) { return at_update("at.minimum", FRIT_UPDATE_MINIMUM, arg); }
+
+#define UPDATE "self: object, values: object, /, *, " STREAM
+#define REPEATS_DOC " Every repeat of an index counts."
 
 static const definition at_methods[] = {
-    {"add", "self: object, values: object, /, *, " STREAM, .call = at_add,
-     .doc = "A new array with values added at the key. Every repeat of an index counts."},
-    {"set", "self: object, values: object, /, *, " STREAM, .call = at_set,
+    {"set", UPDATE, .call = at_set,
      .doc = "A new array with values written at the key. Of repeated indices the last wins."},
+    {"add", UPDATE, .call = at_add, .doc = "A new array with values added at the key." REPEATS_DOC},
+    {"subtract", UPDATE, .call = at_subtract,
+     .doc = "A new array with values subtracted at the key." REPEATS_DOC},
+    {"multiply", UPDATE, .call = at_multiply,
+     .doc = "A new array with the elements at the key multiplied by values." REPEATS_DOC},
+    {"divide", UPDATE, .call = at_divide,
+     .doc = "A new array with the elements at the key divided by values." REPEATS_DOC},
+    {"maximum", UPDATE, .call = at_maximum,
+     .doc = "A new array with the elements at the key raised to at least values." REPEATS_DOC},
+    {"minimum", UPDATE, .call = at_minimum,
+     .doc = "A new array with the elements at the key lowered to at most values." REPEATS_DOC},
     {0},
 };
 

@@ -144,6 +144,55 @@ class array:
     ) -> array: ...
     def conj(self, /, *, stream: None = None) -> array: ...
     def cos(self, /, *, stream: None = None) -> array: ...
+    def cummax(
+        self,
+        /,
+        axis: SupportsIndex | None = None,
+        *,
+        reverse: _Bool = False,
+        inclusive: _Bool = True,
+        stream: None = None,
+    ) -> array: ...
+    def cummin(
+        self,
+        /,
+        axis: SupportsIndex | None = None,
+        *,
+        reverse: _Bool = False,
+        inclusive: _Bool = True,
+        stream: None = None,
+    ) -> array: ...
+    def cumprod(
+        self,
+        /,
+        axis: SupportsIndex | None = None,
+        *,
+        reverse: _Bool = False,
+        inclusive: _Bool = True,
+        dtype: _DtypeLike | None = None,
+        stream: None = None,
+        out: None = None,
+    ) -> array: ...
+    def cumsum(
+        self,
+        /,
+        axis: SupportsIndex | None = None,
+        *,
+        reverse: _Bool = False,
+        inclusive: _Bool = True,
+        dtype: _DtypeLike | None = None,
+        stream: None = None,
+        out: None = None,
+    ) -> array: ...
+    def logcumsumexp(
+        self,
+        /,
+        axis: SupportsIndex | None = None,
+        *,
+        reverse: _Bool = False,
+        inclusive: _Bool = True,
+        stream: None = None,
+    ) -> array: ...
     def exp(self, /, *, stream: None = None) -> array: ...
     def flatten(
         self, /, start_axis: SupportsIndex = 0, end_axis: SupportsIndex = -1, *, stream: None = None

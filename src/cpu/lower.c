@@ -245,7 +245,7 @@ static fr_tile *lower_instruction(lowerer *w, int32_t i) {
     }
     if (fr_is_reduction(instruction->op)) return lower_reduction(w, i);
     if (feeds_only_a_sum(w, i)) return NULL;
-    bool indexed = instruction->op >= FR_OP_IOTA && instruction->op <= FR_OP_SCATTER_ADD;
+    bool indexed = instruction->op >= FR_OP_IOTA && instruction->op <= FR_OP_SCATTER_MINIMUM;
     return indexed ? lower_indexed(w, i) : lower_elementwise(w, i);
 }
 

@@ -43,8 +43,9 @@ bool fr_is_read_only(const frit_array *a);
 /* Whether outsiders share memory with this very array, which a copy would put an end to. */
 bool fr_is_lender(const frit_array *a);
 
-/* Evaluates the index arrays of a key now and checks that they are in range for `a`. */
-frit_status fr_check_key(frit_array *a, const int64_t *words, int32_t length);
+/* As frit_index_set, but it evaluates the key's index arrays now and checks that they are in range. */
+frit_array *fr_index_set_checked(frit_scope *s, frit_array *a, const int64_t *key, int32_t length,
+                                 frit_array *values);
 
 /* Every public function that takes a scope and one or two arrays and works on each element. */
 typedef struct {

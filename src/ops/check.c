@@ -24,6 +24,12 @@ frit_status fr_check_axis(const char *name, int32_t *axis, int ndim) {
     return FRIT_OK;
 }
 
+frit_array *fr_refuse_axis(frit_scope *s, const char *name, frit_array *a, int32_t *axis) {
+    if (fr_failed(a)) return fr_pass_on(s, name, a);
+    frit_status status = fr_check_axis(name, axis, a->ndim);
+    return status == FRIT_OK ? NULL : fr_reported(s, status);
+}
+
 frit_status fr_check_axes(const char *name, const int32_t *axes, int32_t count, int ndim, fr_mask *mask) {
     *mask = count < 0 ? fr_first_bits(ndim) : 0;
     if (count > 0 && !axes) return fr_report(FRIT_ERROR_VALUE, "%s: the list of axes is NULL", name);

@@ -6,15 +6,15 @@
  * they or the indices' axes, whichever are fewer, are padded with axes of extent 1. */
 typedef struct {
     int64_t order[FRIT_MAX_RANK];
-    frit_array *regrouped; /* the selection with its picked axes together */
-    frit_array *source, *indices[FRIT_MAX_RANK];
-    fr_mask axes;
+    frit_array *regrouped; /* the array with its picked axes together */
+    frit_array *padded, *indices[FRIT_MAX_RANK];
+    int width;             /* axes that the picked ones are padded to */
     int ndim, padded_ndim; /* of the result */
     int64_t shape[FRIT_MAX_RANK], padded_shape[FRIT_MAX_RANK];
 } alignment;
 
-static frit_array *select_region(frit_scope *t, const char *name, frit_array *a, const fr_index_key *key) {
-    return fr_reshape(t, name, fr_slice(t, a, &key->region), key->shape, key->ndim);
+static frit_array *select_region(frit_scope *t, const char *name, const fr_index_key *key) {
+    return fr_reshape(t, name, fr_slice(t, key->source, &key->region), key->shape, key->ndim);
 }
 
 /* `outer`, with its `count` axes from `position` on replaced by `inner` and padded to `width`. */
@@ -28,56 +28,60 @@ static int splice(int64_t *shape, const int64_t *outer, int outer_ndim, int posi
 }
 
 static void order_axes(const fr_index_key *key, int64_t *order) {
-    for (int axis = 0, plain = 0, picked = key->position; axis < key->ndim; axis++) {
-        if (plain == key->position) plain += key->pick_count;
+    for (int axis = 0, plain = 0, picked = key->source_position; axis < key->region.ndim; axis++) {
+        if (plain == key->source_position) plain += key->pick_count;
         order[fr_has(key->picked, axis) ? picked++ : plain++] = axis;
     }
 }
 
-/* Gives the error, if there is one. */
+/* `a` is the key's source or its region. Gives the error, if there is one. */
 static frit_array *align(frit_scope *t, const char *name, frit_array *a, const fr_index_key *key,
                          alignment *out) {
     int64_t common[FRIT_MAX_RANK], shape[FRIT_MAX_RANK];
-    int rank, count = key->pick_count, at = key->position;
+    int rank, count = key->pick_count, at = key->source_position, ndim = key->region.ndim;
     frit_array *error = fr_refuse_operands(t, name, key->indices, count, common, &rank);
     if (error)
         return frit_status_of(error) == FRIT_ERROR_VALUE
                    ? fr_fail(t, FRIT_ERROR_INDEX, "%s", frit_message(error))
                    : error;
-    int width = (int)fr_max(rank, count);
-    if (key->ndim - count + width > FRIT_MAX_RANK)
-        return fr_reported(t, fr_check_shape(name, NULL, key->ndim - count + width));
+    int width = out->width = (int)fr_max(rank, count),
+        most = (int)fr_max(ndim - count + width, key->ndim + rank);
+    if (most > FRIT_MAX_RANK) return fr_reported(t, fr_check_shape(name, NULL, most));
 
     order_axes(key, out->order);
-    frit_array *moved = out->regrouped = fr_permute(t, select_region(t, name, a, key), out->order);
+    frit_array *moved = out->regrouped = fr_permute(t, a, out->order);
     if (fr_failed(moved)) return moved;
-    out->ndim = splice(out->shape, moved->shape, key->ndim, at, count, common, rank, rank);
-    out->padded_ndim = splice(out->padded_shape, moved->shape, key->ndim, at, count, common, rank, width);
-    splice(shape, moved->shape, key->ndim, at, count, moved->shape + at, count, width);
-    out->source = fr_reshape(t, name, moved, shape, out->padded_ndim);
-    out->axes = fr_first_bits(count) << at;
+    out->ndim = splice(out->shape, key->shape, key->ndim, key->position, 0, common, rank, rank);
+    for (int axis = 0; axis < ndim; axis++) shape[axis] = key->region.shape[out->order[axis]];
+    out->padded_ndim = splice(out->padded_shape, shape, ndim, at, count, common, rank, width);
+    splice(shape, moved->shape, ndim, at, count, moved->shape + at, count, width);
+    out->padded = fr_reshape(t, name, moved, shape, out->padded_ndim);
     for (int i = 0; i < count; i++) {
         frit_array *index = key->indices[i];
         int64_t own[FRIT_MAX_RANK];
         splice(own, NULL, rank, rank - index->ndim, index->ndim, index->shape, index->ndim, index->ndim);
-        splice(shape, NULL, key->ndim, at, count, own, rank, width);
+        splice(shape, NULL, ndim, at, count, own, rank, width);
         out->indices[i] = fr_reshape(t, name, index, shape, out->padded_ndim);
     }
     return NULL;
 }
 
+static frit_array *gather_at(frit_scope *t, const char *name, const fr_index_key *key) {
+    alignment aligned = {0};
+    frit_array *error = align(t, name, fr_slice(t, key->source, &key->region), key, &aligned);
+    if (error) return error;
+    fr_mask axes = fr_first_bits(key->pick_count) << key->source_position;
+    return fr_reshape(t, name, fr_gather(t, name, aligned.padded, axes, aligned.indices), aligned.shape,
+                      aligned.ndim);
+}
+
 static frit_array *read_at(frit_scope *s, const char *name, frit_array *a, const int64_t *words,
                            int32_t length) {
-    fr_index_key key;
-    frit_status status = fr_resolve_key(name, a, words, length, &key);
-    if (status != FRIT_OK) return fr_reported(s, status);
     frit_scope inner, *t = fr_scope_begin(&inner, s);
-    if (!key.pick_count) return fr_scope_end(t, s, select_region(t, name, a, &key));
-    alignment aligned = {0};
-    frit_array *error = align(t, name, a, &key, &aligned);
-    if (error) return fr_scope_end(t, s, error);
-    frit_array *picked = fr_gather(t, name, aligned.source, aligned.axes, aligned.indices);
-    return fr_scope_end(t, s, fr_reshape(t, name, picked, aligned.shape, aligned.ndim));
+    fr_index_key key;
+    frit_status status = fr_resolve_key(t, name, a, words, length, &key);
+    if (status != FRIT_OK) return fr_scope_end(t, s, fr_reported(t, status));
+    return fr_scope_end(t, s, key.pick_count ? gather_at(t, name, &key) : select_region(t, name, &key));
 }
 
 frit_array *frit_index(frit_scope *s, frit_array *a, const int64_t *key, int32_t length) {
@@ -85,9 +89,10 @@ frit_array *frit_index(frit_scope *s, frit_array *a, const int64_t *key, int32_t
 }
 
 frit_array *frit_take(frit_scope *s, frit_array *a, frit_array *indices, int32_t axis) {
-    if (fr_failed(a)) return fr_pass_on(s, "take", a);
-    frit_status status = fr_check_axis("take", &axis, a->ndim);
-    if (status != FRIT_OK) return fr_reported(s, status);
+    frit_array *error = fr_refuse_axis(s, "take", a, &axis);
+    if (error) return error;
+    if (frit_dtype_of(indices) == FRIT_BOOL)
+        return fr_fail(s, FRIT_ERROR_INDEX, "take: indices must be integers, not bool");
     const int64_t whole[] = {FRIT_WHOLE}, pick[] = {FRIT_PICK(indices)};
     int64_t words[FRIT_MAX_RANK * FRIT_KEY_WORDS];
     int32_t length = (axis + 1) * FRIT_KEY_WORDS;
@@ -105,18 +110,37 @@ static frit_array *fit_values(frit_scope *t, const char *name, frit_array *value
     return fr_broadcast(t, name, fr_drop_axes(t, name, values, fr_first_bits(extra)), shape, ndim);
 }
 
-/* The key's selection, as it is after the scatter. */
-static frit_array *scatter_at(frit_scope *t, const char *name, fr_op op, frit_array *a,
-                              const fr_index_key *key, frit_array *values) {
+/* Ranges and integers become indices too, so that the scatter goes into the array itself and not a copy. */
+static frit_array *scatter_at(frit_scope *t, const char *name, frit_update how, const fr_index_key *key,
+                              frit_array *values) {
     alignment aligned = {0};
-    frit_array *error = align(t, name, a, key, &aligned);
+    frit_array *a = key->source, *error = align(t, name, a, key, &aligned), *indices[FRIT_MAX_RANK];
     if (error) return error;
     values = fit_values(t, name, values, a->dtype, aligned.shape, aligned.ndim);
     values = fr_reshape(t, name, values, aligned.padded_shape, aligned.padded_ndim);
-    frit_array *updated = fr_scatter(t, name, op, aligned.source, aligned.axes, aligned.indices, values);
+    fr_mask axes = 0;
     int64_t back[FRIT_MAX_RANK];
-    for (int axis = 0; axis < key->ndim; axis++) back[aligned.order[axis]] = axis;
-    return fr_permute(t, fr_reshape(t, name, updated, aligned.regrouped->shape, key->ndim), back);
+    for (int moved = 0, picks = 0; moved < a->ndim; moved++) {
+        int axis = (int)aligned.order[moved];
+        int padded = picks < key->pick_count ? moved : moved - picks + aligned.width;
+        back[axis] = moved;
+        bool picked = fr_has(key->picked, axis);
+        if (!picked && fr_is_whole_along(&key->region, a, axis)) continue;
+        indices[fr_bit_count(axes)] =
+            picked ? aligned.indices[picks++]
+                   : fr_region_indices(t, name, &key->region, axis, padded, aligned.padded_ndim);
+        axes |= fr_bit(padded);
+    }
+    frit_array *updated = fr_scatter(t, name, how, aligned.padded, axes, indices, values);
+    return fr_permute(t, fr_reshape(t, name, updated, aligned.regrouped->shape, a->ndim), back);
+}
+
+static frit_array *update_region(frit_scope *t, const char *name, frit_update how, const fr_index_key *key,
+                                 frit_array *values) {
+    values = fit_values(t, name, values, key->source->dtype, key->shape, key->ndim);
+    if (how != FRIT_UPDATE_SET) values = fr_updated(t, name, how, select_region(t, name, key), values);
+    return fr_slice_update(t, key->source, &key->region,
+                           fr_reshape(t, name, values, key->region.shape, key->region.ndim));
 }
 
 /* Values that are a view of the target would keep it from being updated in place. */
@@ -126,47 +150,60 @@ static bool may_be_part_of(const frit_array *values, const frit_array *a) {
     return values->buffer && fr_is_ready(a) && values->buffer == a->buffer;
 }
 
-static frit_array *write_at(frit_scope *s, const char *name, fr_op op, frit_array *a, const int64_t *words,
-                            int32_t length, frit_array *values) {
-    fr_index_key key;
-    frit_status status = fr_resolve_key(name, a, words, length, &key);
-    if (status != FRIT_OK) return fr_reported(s, status);
-    frit_scope inner, *t = fr_scope_begin(&inner, s);
-    if (may_be_part_of(values, a)) values = fr_row_major(t, name, values);
-    if (key.pick_count) {
-        values = scatter_at(t, name, op, a, &key, values);
-    } else {
-        values = fit_values(t, name, values, a->dtype, key.shape, key.ndim);
-        if (op == FR_OP_SCATTER_ADD) values = frit_add(t, select_region(t, name, a, &key), values);
+/* A gather from a stand-in of the axis's extent fails exactly when the real one would, and stores a byte
+ * each. */
+static frit_status check_indices(frit_scope *t, const char *name, const fr_index_key *key) {
+    frit_status status = FRIT_OK;
+    for (int axis = 0, i = 0; status == FRIT_OK && axis < key->region.ndim; axis++) {
+        if (!fr_has(key->picked, axis)) continue;
+        frit_array *indices = key->indices[i++];
+        if (fr_has(key->masked, axis)) continue;
+        frit_array *stand_in = fr_filled(t, name, &key->region.shape[axis], 1, 0, FRIT_BOOL);
+        status =
+            fr_evaluate(name, FRIT_ARRAYS(indices, read_at(t, name, stand_in, FRIT_KEY(FRIT_PICK(indices)))));
     }
-    return fr_scope_end(
-        t, s, fr_slice_update(t, a, &key.region, fr_reshape(t, name, values, key.region.shape, a->ndim)));
+    return status;
+}
+
+static frit_array *write_at(frit_scope *t, const char *name, frit_update how, frit_array *a,
+                            const int64_t *words, int32_t length, frit_array *values, bool checks_now) {
+    frit_array *error = fr_refuse_update(t, name, how, a, values);
+    if (error) return error;
+    frit_array *mask = values->size == 1 ? fr_whole_mask(a, words, length) : NULL;
+    if (mask) { /* this needs no positions, so it stays lazy and fuses */
+        values = fit_values(t, name, values, a->dtype, FRIT_NO_SHAPE);
+        return frit_where(t, fr_snapshot(t, mask), fr_updated(t, name, how, a, values), a);
+    }
+    fr_index_key key;
+    frit_status status = fr_resolve_key(t, name, a, words, length, &key);
+    if (status == FRIT_OK && checks_now) status = check_indices(t, name, &key);
+    if (status != FRIT_OK) return fr_reported(t, status);
+    if (may_be_part_of(values, a)) values = fr_row_major(t, name, values);
+    if (!key.pick_count) return update_region(t, name, how, &key, values);
+    return fr_reshape(t, name, scatter_at(t, name, how, &key, values), a->shape, a->ndim);
+}
+
+frit_array *frit_index_update(frit_scope *s, frit_array *a, const int64_t *key, int32_t length,
+                              frit_array *values, frit_update how) {
+    const char *name = how == FRIT_UPDATE_SET   ? "index_set"
+                       : how == FRIT_UPDATE_ADD ? "index_add"
+                                                : "index_update";
+    frit_scope inner, *t = fr_scope_begin(&inner, s);
+    return fr_scope_end(t, s, write_at(t, name, how, a, key, length, values, false));
 }
 
 frit_array *frit_index_set(frit_scope *s, frit_array *a, const int64_t *key, int32_t length,
                            frit_array *values) {
-    return write_at(s, "index_set", FR_OP_SCATTER, a, key, length, values);
+    return frit_index_update(s, a, key, length, values, FRIT_UPDATE_SET);
 }
 
 frit_array *frit_index_add(frit_scope *s, frit_array *a, const int64_t *key, int32_t length,
                            frit_array *values) {
-    return write_at(s, "index_add", FR_OP_SCATTER_ADD, a, key, length, values);
+    return frit_index_update(s, a, key, length, values, FRIT_UPDATE_ADD);
 }
 
-/* A gather from a stand-in of the axis's extent fails exactly when the real one would, and stores a byte
- * each. */
-frit_status fr_check_key(frit_array *a, const int64_t *words, int32_t length) {
-    fr_index_key key;
-    frit_status status = fr_resolve_key("index_set", a, words, length, &key);
-    if (status == FRIT_OK) status = fr_evaluate("index_set", key.indices, key.pick_count);
-    frit_scope inner, *t = fr_scope_begin(&inner, NULL);
-    for (int axis = 0, i = 0; status == FRIT_OK && axis < key.ndim; axis++) {
-        if (!fr_has(key.picked, axis)) continue;
-        frit_array *stand_in = fr_filled(t, "index_set", &key.shape[axis], 1, 0, FRIT_BOOL);
-        frit_array *picked = read_at(t, "index_set", stand_in, FRIT_KEY(FRIT_PICK(key.indices[i])));
-        status = fr_evaluate("index_set", &picked, 1);
-        i++;
-    }
-    fr_scope_clear(t);
-    return status;
+frit_array *fr_index_set_checked(frit_scope *s, frit_array *a, const int64_t *key, int32_t length,
+                                 frit_array *values) {
+    frit_scope inner, *t = fr_scope_begin(&inner, s);
+    return fr_scope_end(t, s, write_at(t, "index_set", FRIT_UPDATE_SET, a, key, length, values, true));
 }

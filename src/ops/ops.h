@@ -32,6 +32,8 @@ frit_array *fr_refuse_operands(frit_scope *s, const char *name, frit_array *cons
 /* view.c: the shape has been checked and has the right size. */
 frit_array *fr_reshape(frit_scope *s, const char *name, frit_array *a, const int64_t *shape, int ndim);
 frit_array *fr_drop_axes(frit_scope *s, const char *name, frit_array *a, fr_mask axes);
+frit_array *fr_along_axis(frit_scope *s, const char *name, frit_array *a, int axis,
+                          int ndim); /* others are 1 */
 frit_array *fr_broadcast(frit_scope *s, const char *name, frit_array *a, const int64_t *shape, int ndim);
 frit_array *fr_permute(frit_scope *s, frit_array *a, const int64_t *sources);
 
@@ -45,13 +47,27 @@ typedef struct {
 /* slice.c */
 void fr_whole_region(const frit_array *a, fr_region *region);
 void fr_narrow_region(fr_region *region, int axis, int64_t start, int64_t stop, int64_t step); /* as Python */
+bool fr_is_whole_along(const fr_region *region, const frit_array *a, int axis);
+/* The region's positions on `axis`, as indices that lie along one axis of `ndim`. */
+frit_array *fr_region_indices(frit_scope *s, const char *name, const fr_region *region, int axis, int along,
+                              int ndim);
 frit_array *fr_slice(frit_scope *s, frit_array *a, const fr_region *region);
 frit_array *fr_slice_update(frit_scope *s, frit_array *a, const fr_region *region, frit_array *values);
 
 /* gather.c: `indices` has an array, of the rank of `a`, for each of `axes`. */
 frit_array *fr_gather(frit_scope *s, const char *name, frit_array *a, fr_mask axes,
                       frit_array *const *indices);
-frit_array *fr_scatter(frit_scope *s, const char *name, fr_op op, frit_array *a, fr_mask axes,
+frit_array *fr_scatter(frit_scope *s, const char *name, frit_update how, frit_array *a, fr_mask axes,
                        frit_array *const *indices, frit_array *values);
+/* The error for an update that `a` cannot take, or NULL; and what such an update makes of old elements. */
+frit_array *fr_refuse_update(frit_scope *s, const char *name, frit_update how, frit_array *a,
+                             frit_array *values);
+frit_array *fr_updated(frit_scope *s, const char *name, frit_update how, frit_array *old, frit_array *values);
+
+/* nonzero.c: evaluates `a`, and gives the row-major positions of its nonzero elements. */
+frit_array *fr_true_positions(frit_scope *s, const char *name, frit_array *a);
+
+/* reduce.c: what sums and products of `dtype` widen to. */
+frit_dtype fr_sum_dtype(frit_dtype dtype);
 
 #endif

@@ -37,6 +37,9 @@ frit_status fr_check_dtype(const char *name, frit_dtype dtype);
 frit_status fr_check_axis(const char *name, int32_t *axis, int ndim); /* and makes it count from the start */
 frit_status fr_check_axes(const char *name, const int32_t *axes, int32_t count, int ndim, fr_mask *mask);
 
+/* The error for an array that is one or lacks the axis; else NULL, and the axis counts from the start. */
+frit_array *fr_refuse_axis(frit_scope *s, const char *name, frit_array *a, int32_t *axis);
+
 /* Widens `shape` so that `other` broadcasts to it. False if they do not fit together. */
 bool fr_broadcast_shape(int64_t *shape, int *ndim, const int64_t *other, int other_ndim);
 

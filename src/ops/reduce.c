@@ -60,7 +60,7 @@ static frit_array *reduce(request *r, fr_op op, frit_array *a) {
                                              .axes = long_axes(a, r->axes)});
 }
 
-static frit_dtype widened(frit_dtype dtype) {
+frit_dtype fr_sum_dtype(frit_dtype dtype) {
     frit_dtype least = frit_default_int();
     if (fr_is_inexact(dtype) || (dtype != FRIT_BOOL && fr_item_bytes(dtype) >= fr_item_bytes(least)))
         return dtype;
@@ -72,7 +72,7 @@ static frit_array *accumulate(frit_scope *s, fr_op op, frit_array *a, const int3
     request r;
     frit_array *error = begin(&r, s, fr_primitives[op].name, a, axes, count, keepdims, dtype);
     if (error) return error;
-    if (dtype == FRIT_AUTO) dtype = widened(a->dtype);
+    if (dtype == FRIT_AUTO) dtype = fr_sum_dtype(a->dtype);
     if (dtype == FRIT_BOOL) op = op == FR_OP_SUM ? FR_OP_MAX : FR_OP_MIN;
     /* Narrow integers wrap to the same bits whether they do so at each step or at the end. */
     frit_dtype working = fr_is_integer(dtype) && dtype < FRIT_INT32 ? FRIT_INT32 : fr_compute_dtype(dtype);

@@ -27,10 +27,24 @@ void fr_narrow_region(fr_region *region, int axis, int64_t start, int64_t stop, 
     region->params[region->ndim + axis] = count > 1 ? step : 1; /* an unused step could overflow a stride */
 }
 
+bool fr_is_whole_along(const fr_region *region, const frit_array *a, int axis) {
+    return region->shape[axis] == a->shape[axis] && region->params[a->ndim + axis] == 1;
+}
+
 static bool is_everything(const fr_region *region, const frit_array *a) {
     for (int axis = 0; axis < a->ndim; axis++)
-        if (region->params[a->ndim + axis] != 1) return false;
-    return fr_same_shape(a, region->shape, region->ndim);
+        if (!fr_is_whole_along(region, a, axis)) return false;
+    return true;
+}
+
+frit_array *fr_region_indices(frit_scope *s, const char *name, const fr_region *region, int axis, int along,
+                              int ndim) {
+    frit_scope inner, *t = fr_scope_begin(&inner, s);
+    frit_array *positions = frit_int(t, region->params[axis]),
+               *step = frit_int(t, region->params[region->ndim + axis]);
+    if (region->shape[axis] != 1)
+        positions = frit_add(t, frit_multiply(t, fr_iota(t, name, region->shape[axis]), step), positions);
+    return fr_scope_end(t, s, fr_along_axis(t, name, positions, along, ndim));
 }
 
 frit_array *fr_slice(frit_scope *s, frit_array *a, const fr_region *region) {
@@ -48,9 +62,8 @@ frit_array *fr_slice_update(frit_scope *s, frit_array *a, const fr_region *regio
 
 frit_array *frit_slice(frit_scope *s, frit_array *a, int32_t axis, int64_t start, int64_t stop,
                        int64_t step) {
-    if (fr_failed(a)) return fr_pass_on(s, "slice", a);
-    frit_status status = fr_check_axis("slice", &axis, a->ndim);
-    if (status != FRIT_OK) return fr_reported(s, status);
+    frit_array *error = fr_refuse_axis(s, "slice", a, &axis);
+    if (error) return error;
     if (step == 0) return fr_fail(s, FRIT_ERROR_VALUE, "slice: the step is zero");
     fr_region region;
     fr_whole_region(a, &region);

@@ -67,6 +67,12 @@ frit_array *fr_drop_axes(frit_scope *s, const char *name, frit_array *a, fr_mask
     return fr_reshape(s, name, a, shape, ndim);
 }
 
+frit_array *fr_along_axis(frit_scope *s, const char *name, frit_array *a, int axis, int ndim) {
+    int64_t shape[FRIT_MAX_RANK];
+    for (int other = 0; other < ndim; other++) shape[other] = other == axis ? frit_size(a) : 1;
+    return fr_reshape(s, name, a, shape, ndim);
+}
+
 frit_array *frit_squeeze(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count) {
     if (fr_failed(a)) return fr_pass_on(s, "squeeze", a);
     fr_mask mask;

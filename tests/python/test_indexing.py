@@ -45,6 +45,11 @@ def summable(rng, shape, dtype):
     return draw(rng, shape, dtype) if dtype in EXACT else cast(rng.integers(-3, 4, shape), dtype)
 
 
+def updates_of(dtype):
+    names = ["add", "multiply", "maximum", "minimum"]
+    return names + ["subtract"] * (dtype != "bool") + ["divide"] * (dtype not in EXACT)
+
+
 @pytest.mark.parametrize("with_arrays", [False, True])
 @pytest.mark.parametrize("dtype", DTYPES)
 class TestRandomKeys:
@@ -63,15 +68,32 @@ class TestRandomKeys:
             assert_same(a, want.reshape(x.shape), f"{x.shape}[{key}]")
             assert_same(earlier, x)
 
-    def test_add(self, rng, dtype, with_arrays):
-        for shape in SHAPES * 2:
+    def test_update(self, rng, dtype, with_arrays):
+        for shape, name in itertools.product(SHAPES, updates_of(dtype)):
             x, key = summable(rng, shape, dtype), draw_key(rng, shape, with_arrays)
             y, want = summable(rng, broadcast_source(rng, x[key].shape), dtype), x.copy()
+            if name in ("multiply", "divide") and dtype not in EXACT:
+                y = cast(rng.choice([-1, 2], y.shape), dtype)
             positions = np.ravel(np.arange(x.size).reshape(shape)[key])
-            np.add.at(want.reshape(-1), positions, np.broadcast_to(y, x[key].shape).ravel())
+            getattr(np, name).at(want.reshape(-1), positions, np.broadcast_to(y, x[key].shape).ravel())
             a = to_frit(x)
-            assert_same(a.at[tuple(map(to_frit, key))].add(to_frit(y)), want, f"{shape}[{key}]")
+            got = getattr(a.at[tuple(map(to_frit, key))], name)(to_frit(y))
+            assert_same(got, want, f"{name} {shape}[{key}]", signed_zeros=False)
             assert_same(a, x)
+
+
+def test_updates_that_a_dtype_cannot_take():
+    for key in [0, [0]]:
+        with pytest.raises(ValueError, match="cannot divide within an array of int32"):
+            frit.arange(3).at[key].divide(2)
+        with pytest.raises(ValueError, match="cannot subtract within an array of bool"):
+            frit.array([True]).at[key].subtract(True)
+
+
+def test_extremes_propagate_nan():
+    a, values = frit.array([0.0, np.nan, 0.0]), frit.array([np.nan, 1.0, 1.0, 1.0])
+    assert_same(a.at[[0, 0, 1, 2]].maximum(values), np.float32([np.nan, np.nan, 1]))
+    assert_same(frit.put_along_axis(a, [0, 0, 1, 2], values, 0, "minimum"), np.float32([np.nan, np.nan, 0]))
 
 
 def test_every_slice_of_a_short_axis():
@@ -130,6 +152,30 @@ def test_large_gathers_and_scatters(rng, shape, count):
     assert_same(a.at[at].add(b * 3), added)
     a[at] = b
     assert_same(a, written)
+
+
+@pytest.mark.parametrize("picked", [(70_001,), (3, 30_001), (30_001, 3), (1, 65_536)])
+def test_many_additions_to_few_elements(rng, picked):
+    x = draw(rng, (2, 5, 7), "int16")
+    rows, columns = rng.integers(5, size=picked), rng.integers(7, size=broadcast_source(rng, picked))
+    key, want = np.s_[1:, rows, columns], x.copy()
+    y = draw(rng, x[key].shape, "int16")
+    np.add.at(want, key, y)
+    assert_same(to_frit(x).at[key].add(to_frit(y)), want)
+
+
+@pytest.mark.parametrize(
+    "key",
+    [5, np.s_[3:9, 7], [4, 2], np.s_[1:, [3]], np.s_[7, [1, 2]], np.s_[[1, 2], ::2], np.arange(500) == 3],
+)
+def test_assignment_allocates_no_more_than_the_update(key):
+    a, x = to_frit(np.ones((500, 400), "float32")), np.ones((500, 400), "float32")
+    frit.reset_peak_memory()
+    before = frit.get_active_memory()
+    a[key] = x[key] = 2
+    frit.eval(a)
+    assert frit.get_peak_memory() - before < a.nbytes / 20
+    assert_same(a, x)
 
 
 @pytest.mark.parametrize("shape", [(101,), (16, 3)])

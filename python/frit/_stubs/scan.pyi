@@ -1,0 +1,69 @@
+from typing import SupportsIndex
+
+from frit import _ArrayLike, _DtypeLike, array
+
+def cummax(
+    a: _ArrayLike,
+    /,
+    axis: SupportsIndex | None = None,
+    *,
+    reverse: bool = False,
+    inclusive: bool = True,
+    stream: None = None,
+) -> array: ...
+def cummin(
+    a: _ArrayLike,
+    /,
+    axis: SupportsIndex | None = None,
+    *,
+    reverse: bool = False,
+    inclusive: bool = True,
+    stream: None = None,
+) -> array: ...
+def cumprod(
+    a: _ArrayLike,
+    /,
+    axis: SupportsIndex | None = None,
+    *,
+    reverse: bool = False,
+    inclusive: bool = True,
+    dtype: _DtypeLike | None = None,
+    stream: None = None,
+) -> array: ...
+def cumsum(
+    a: _ArrayLike,
+    /,
+    axis: SupportsIndex | None = None,
+    *,
+    reverse: bool = False,
+    inclusive: bool = True,
+    dtype: _DtypeLike | None = None,
+    stream: None = None,
+) -> array: ...
+def logcumsumexp(
+    a: _ArrayLike,
+    /,
+    axis: SupportsIndex | None = None,
+    *,
+    reverse: bool = False,
+    inclusive: bool = True,
+    stream: None = None,
+) -> array: ...
+def cumulative_sum(
+    a: _ArrayLike,
+    /,
+    *,
+    axis: SupportsIndex | None = None,
+    dtype: _DtypeLike | None = None,
+    include_initial: bool = False,
+    stream: None = None,
+) -> array: ...
+def cumulative_prod(
+    a: _ArrayLike,
+    /,
+    *,
+    axis: SupportsIndex | None = None,
+    dtype: _DtypeLike | None = None,
+    include_initial: bool = False,
+    stream: None = None,
+) -> array: ...

@@ -2,16 +2,23 @@
 
 #include "cpu/loops/map.h"
 
-#define FR_T b8
+#define FR_T i8
 #include "cpu/loops/index.inc"
 #define FR_T u8
 #include "cpu/loops/index.inc"
+#define FR_T i16
+#include "cpu/loops/index.inc"
 #define FR_T u16
+#include "cpu/loops/index.inc"
+#define FR_T i32
 #include "cpu/loops/index.inc"
 #define FR_T u32
 #include "cpu/loops/index.inc"
+#define FR_T i64
+#include "cpu/loops/index.inc"
 #define FR_T u64
 #include "cpu/loops/index.inc"
+#define DIVIDES
 #define FR_T f32
 #include "cpu/loops/index.inc"
 #define FR_T f64
@@ -84,17 +91,32 @@ static void offsets_i32(const fr_span *span) { offsets(span, FRIT_INT32); }
 static void offsets_i64(const fr_span *span) { offsets(span, FRIT_INT64); }
 static void offsets_u64(const fr_span *span) { offsets(span, FRIT_UINT64); }
 
+/* In the order of the primitives. Sums and products have the same bits with and without a sign. */
+#define SCATTERS(sums, divide, order)                                                                        \
+    {                                                                                                        \
+        fr_scatter_add_##sums, fr_scatter_multiply_##sums, divide, fr_scatter_maximum_##order,               \
+            fr_scatter_minimum_##order                                                                       \
+    }
+#define INEXACT(type) SCATTERS(type, fr_scatter_divide_##type, type)
+
 fr_loop *FR_FOR_ISA(fr_index_loop)(int op, frit_dtype dtype) {
-    static fr_loop *const scatter_add[FR_DTYPE_COUNT] = {
-        [FRIT_BOOL] = fr_scatter_add_b8,         [FRIT_INT8] = fr_scatter_add_u8,
-        [FRIT_UINT8] = fr_scatter_add_u8,        [FRIT_INT16] = fr_scatter_add_u16,
-        [FRIT_UINT16] = fr_scatter_add_u16,      [FRIT_INT32] = fr_scatter_add_u32,
-        [FRIT_UINT32] = fr_scatter_add_u32,      [FRIT_INT64] = fr_scatter_add_u64,
-        [FRIT_UINT64] = fr_scatter_add_u64,      [FRIT_FLOAT32] = fr_scatter_add_f32,
-        [FRIT_FLOAT64] = fr_scatter_add_f64,     [FRIT_COMPLEX64] = fr_scatter_add_c64,
-        [FRIT_COMPLEX128] = fr_scatter_add_c128,
+    static fr_loop *const scatters[FR_DTYPE_COUNT][FR_OP_SCATTER_MINIMUM - FR_OP_SCATTER] = {
+        [FRIT_BOOL] = {fr_scatter_maximum_u8, fr_scatter_minimum_u8, NULL, fr_scatter_maximum_u8,
+                       fr_scatter_minimum_u8},
+        [FRIT_INT8] = SCATTERS(u8, NULL, i8),
+        [FRIT_UINT8] = SCATTERS(u8, NULL, u8),
+        [FRIT_INT16] = SCATTERS(u16, NULL, i16),
+        [FRIT_UINT16] = SCATTERS(u16, NULL, u16),
+        [FRIT_INT32] = SCATTERS(u32, NULL, i32),
+        [FRIT_UINT32] = SCATTERS(u32, NULL, u32),
+        [FRIT_INT64] = SCATTERS(u64, NULL, i64),
+        [FRIT_UINT64] = SCATTERS(u64, NULL, u64),
+        [FRIT_FLOAT32] = INEXACT(f32),
+        [FRIT_FLOAT64] = INEXACT(f64),
+        [FRIT_COMPLEX64] = INEXACT(c64),
+        [FRIT_COMPLEX128] = INEXACT(c128),
     };
     if (op == FR_OP_IOTA) return iota;
-    if (op == FR_OP_SCATTER_ADD) return scatter_add[dtype];
+    if (fr_is_scatter(op)) return scatters[dtype][op - FR_OP_SCATTER_ADD];
     return dtype == FRIT_INT32 ? offsets_i32 : dtype == FRIT_INT64 ? offsets_i64 : offsets_u64;
 }
