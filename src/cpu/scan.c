@@ -85,6 +85,11 @@ static void scan_runs(const scan *s, int64_t offset, int64_t length, int64_t cou
 
 static void scan_chunks_of_rows(const scan *s, const task *t, int64_t start, int64_t end) {
     int64_t whole = (end - start) / CHUNK, row = s->length * s->size, offset = t->offset + start * s->size;
+    /* Turning touches memory in an order that the hardware does not follow. */
+    for (int64_t at = offset; at < offset + t->slabs * (end - start) * s->size; at += FR_CACHE_LINE) {
+        __builtin_prefetch(s->from + at);
+        __builtin_prefetch(s->to + at, 1);
+    }
     if (s->length % CHUNK == 0 && end - start == s->length)
         scan_runs(s, offset, CHUNK, whole * t->slabs, CHUNK * s->size);
     else if (t->slabs > whole)

@@ -77,6 +77,8 @@ static frit_array *gather_at(frit_scope *t, const char *name, const fr_index_key
 
 static frit_array *read_at(frit_scope *s, const char *name, frit_array *a, const int64_t *words,
                            int32_t length) {
+    frit_array *mask = fr_whole_mask(a, words, length);
+    if (mask) return fr_masked_elements(s, name, a, mask);
     frit_scope inner, *t = fr_scope_begin(&inner, s);
     fr_index_key key;
     frit_status status = fr_resolve_key(t, name, a, words, length, &key);

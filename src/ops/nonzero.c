@@ -1,20 +1,30 @@
 /* Where elements are not zero.
  *
- * FR_OP_COMPRESS gives the row-major positions of the true elements of a row-major mask. */
+ * FR_OP_COMPRESS takes a mask and, if it has a second input, elements of the same shape; both are row-major.
+ * It gives those elements where the mask is true, or else the positions. */
 #include "ops/ops.h"
 #include "plan/evaluate.h"
 
-frit_array *fr_true_positions(frit_scope *s, const char *name, frit_array *a) {
+static frit_array *compress(frit_scope *s, const char *name, frit_array *truths, frit_array *elements) {
     frit_scope inner, *t = fr_scope_begin(&inner, s);
-    frit_array *mask = fr_snapshot(t, frit_contiguous(t, fr_cast(t, name, a, FRIT_BOOL)));
+    frit_array *mask = fr_snapshot(t, frit_contiguous(t, fr_cast(t, name, truths, FRIT_BOOL)));
     frit_array *total =
-        frit_sum(t, mask, FRIT_ALL_AXES, false, frit_size(a) > INT32_MAX ? FRIT_INT64 : FRIT_INT32);
+        frit_sum(t, mask, FRIT_ALL_AXES, false, frit_size(mask) > INT32_MAX ? FRIT_INT64 : FRIT_INT32);
     frit_status status = fr_evaluate(name, FRIT_ARRAYS(mask, total));
     if (status != FRIT_OK) return fr_scope_end(t, s, fr_reported(t, status));
     int64_t count = fr_number_load(total->data, total->dtype).i;
-    return fr_scope_end(
-        t, s,
-        fr_record(t, &(fr_recipe){name, FR_OP_COMPRESS, FRIT_INT64, &count, 1, &mask, .input_count = 1}));
+    frit_array *inputs[] = {mask, elements ? frit_contiguous(t, elements) : NULL};
+    fr_recipe recipe = {name, FR_OP_COMPRESS, elements ? elements->dtype : FRIT_INT64, &count,
+                        1,    inputs,         .input_count = elements ? 2 : 1};
+    return fr_scope_end(t, s, fr_record(t, &recipe));
+}
+
+frit_array *fr_true_positions(frit_scope *s, const char *name, frit_array *a) {
+    return compress(s, name, a, NULL);
+}
+
+frit_array *fr_masked_elements(frit_scope *s, const char *name, frit_array *a, frit_array *mask) {
+    return compress(s, name, mask, a);
 }
 
 frit_array *frit_flatnonzero(frit_scope *s, frit_array *a) { return fr_true_positions(s, "flatnonzero", a); }

@@ -66,6 +66,8 @@ frit_array *fr_updated(frit_scope *s, const char *name, frit_update how, frit_ar
 
 /* nonzero.c: evaluates `a`, and gives the row-major positions of its nonzero elements. */
 frit_array *fr_true_positions(frit_scope *s, const char *name, frit_array *a);
+frit_array *fr_masked_elements(frit_scope *s, const char *name, frit_array *a,
+                               frit_array *mask); /* of its shape */
 
 /* reduce.c: what sums and products of `dtype` widen to. */
 frit_dtype fr_sum_dtype(frit_dtype dtype);
