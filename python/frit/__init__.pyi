@@ -31,12 +31,16 @@ from frit._dtype_info import can_cast as can_cast
 from frit._dtype_info import finfo as finfo
 from frit._dtype_info import iinfo as iinfo
 from frit._dtype_info import isdtype as isdtype
+from frit._files import load as load
+from frit._files import save as save
+from frit._files import save_safetensors as save_safetensors
+from frit._files import savez as savez
+from frit._files import savez_compressed as savez_compressed
 from frit._namespace_info import __array_namespace_info__ as __array_namespace_info__
 from frit._stubs.arrange import *
 from frit._stubs.convolution import *
 from frit._stubs.create import *
 from frit._stubs.elementwise import *
-from frit._stubs.files import *
 from frit._stubs.index import *
 from frit._stubs.interchange import *
 from frit._stubs.numeric import *

@@ -2,6 +2,8 @@
 #ifndef FR_BASE_BLOCKING_H
 #define FR_BASE_BLOCKING_H
 
+#include <stddef.h>
+
 /* Set once, before other calls. Any call that records or evaluates may use them, on the calling thread and
  * never nested, so the host must own references to its arguments. `leave` runs with no Frit lock held. */
 typedef struct {
@@ -10,5 +12,11 @@ typedef struct {
 } fr_blocking_hooks;
 
 extern fr_blocking_hooks fr_blocking;
+
+/* Bracket a call to the system that may wait. */
+static inline void *fr_begin_blocking(void) { return fr_blocking.enter ? fr_blocking.enter() : NULL; }
+static inline void fr_end_blocking(void *token) {
+    if (fr_blocking.leave) fr_blocking.leave(token);
+}
 
 #endif

@@ -128,7 +128,8 @@ def test_functions_pickle_and_never_bind():
     assert type("Layer", (), {"activation": frit.tanh})().activation(0.0).item() == 0
 
 
-def test_no_argument_crashes():
+def test_no_argument_crashes(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)  # "a" is a path to some
     odd = [
         None,
         -1,
@@ -150,7 +151,7 @@ def test_no_argument_crashes():
             for args in [(first,), *((first, x) for x in odd), *((odd[8], first, x) for x in odd)]:
                 try:
                     frit.eval(function(*args))
-                except (TypeError, ValueError, MemoryError):
+                except (TypeError, ValueError, MemoryError, FileNotFoundError):
                     continue
 
 
