@@ -9,8 +9,8 @@ static void transforms_invert_each_other(frit_scope *s) {
     CHECK_VALUES(frit_irfft(s, bins, FRIT_SHAPE(4), FRIT_ALL_AXES, FRIT_FFT_BACKWARD), 0, 1, 2, 3, 4, 5, 6,
                  7);
 
-    frit_array *padded = frit_fft(s, a, FRIT_SHAPE(-1, 2), FRIT_ALL_AXES, FRIT_FFT_ORTHO);
-    CHECK_VALUES(frit_ifft(s, padded, FRIT_NO_SHAPE, FRIT_ALL_AXES, FRIT_FFT_ORTHO), 0, 1, 4, 5);
+    frit_array *padded = frit_fft(s, a, FRIT_SHAPE(-1, 2), FRIT_ALL_AXES, FRIT_FFT_FORWARD);
+    CHECK_VALUES(frit_ifft(s, padded, FRIT_NO_SHAPE, FRIT_ALL_AXES, FRIT_FFT_FORWARD), 0, 1, 4, 5);
     frit_array *half = frit_ihfft(s, a, FRIT_NO_SHAPE, FRIT_ALL_AXES, FRIT_FFT_FORWARD);
     CHECK_VALUES(frit_hfft(s, half, FRIT_NO_SHAPE, FRIT_ALL_AXES, FRIT_FFT_FORWARD), 0, 1, 2, 3, 4, 5, 6, 7);
 

@@ -1,6 +1,9 @@
 /* Transforms a vector's worth of lines at a time. */
+#include "base/memory.h"
 #include "base/pool.h"
+#include "cpu/blocks.h"
 #include "cpu/fft/fft.h"
+#include "cpu/loops/move.h"
 
 enum { ITEMS_PER_GRAIN = 1024 };
 
@@ -53,6 +56,13 @@ static void describe_side(const batch *b, const fr_tensor *t, int64_t pitch, fr_
     side->is_real = !fr_is_complex(t->dtype);
     side->adjacent = pitch == 1 && !b->spans_rows;
     for (int lane = 0; lane < FR_FFT_MAX_LANES; lane++) side->offsets[lane] = lane * pitch * size;
+    side->ahead = fr_fft_ahead(b->job->loops, side);
+}
+
+static bool should_stream(const batch *b, const fr_fft_side *to) {
+    const fr_tensor *t = &b->job->to;
+    int64_t size = fr_item_bytes(t->dtype), run = to->adjacent ? b->row.length : to->items;
+    return t->size * size > FR_STREAMED_BYTES && (run * size | (intptr_t)t->data) % FR_CACHE_LINE == 0;
 }
 
 static void find_lines(const batch *b, const fr_tensor *t, int64_t first, int count, fr_fft_side *side) {
@@ -70,6 +80,7 @@ static void transform_groups(void *context, int64_t begin, int64_t end, int thre
     fr_fft_group group = {&b->plan, .signs = job->signs};
     describe_side(b, &job->from, b->row.from_pitch, &group.from);
     describe_side(b, &job->to, b->row.to_pitch, &group.to);
+    group.to.streams = should_stream(b, &group.to);
     for (int64_t i = begin; i < end; i++) {
         int64_t within = i % groups_together * lanes, first = i / groups_together * together + within;
         group.lines = (int)fr_min(lanes, together - within);
@@ -77,6 +88,7 @@ static void transform_groups(void *context, int64_t begin, int64_t end, int thre
         find_lines(b, &job->to, first, group.lines, &group.to);
         job->loops->transform(&group, b->scratch + thread * b->scratch_bytes);
     }
+    if (group.to.streams) fr_finish_streams();
 }
 
 bool fr_fft_run_batch(const fr_fft_job *job, int threads) {

@@ -25,6 +25,12 @@ static inline int64_t fr_fft_vector_bytes(const fr_fft_loops *loops) {
     return loops->lanes * fr_fft_number_bytes(loops);
 }
 
+/* Columns prefetch a few rows down, since the hardware does not follow such long steps. Rows prefetch those
+ * of the next vector. */
+static inline int64_t fr_fft_ahead(const fr_fft_loops *loops, const fr_fft_side *side) {
+    return side->adjacent ? 8 * side->step : loops->lanes * side->offsets[1];
+}
+
 /* Functions that give a pointer or a bool report FRIT_ERROR_MEMORY when they give NULL or false. */
 
 /* fft.c */

@@ -56,7 +56,10 @@ static void transform_columns(void *context, int64_t begin, int64_t end, int thr
     group.to.adjacent = !is_first;
     group.from.step = width * size;
     group.to.step = is_first ? size : width * size;
-    for (int lane = 0; is_first && lane < FR_FFT_MAX_LANES; lane++) group.to.offsets[lane] = lane * to_pitch;
+    for (int lane = 0; lane < FR_FFT_MAX_LANES; lane++) group.to.offsets[lane] = lane * to_pitch;
+    group.from.ahead = fr_fft_ahead(loops, &group.from);
+    group.to.ahead = fr_fft_ahead(loops, &group.to);
+    group.to.streams = false;
     for (int64_t i = begin; i < end; i++) {
         int64_t column = i * loops->lanes;
         group.lines = (int)fr_min(loops->lanes, width - column);

@@ -1,7 +1,5 @@
 /* Moving lines between arrays and the lanes of vectors. A real line's samples are paired as they lie. */
 
-enum { ROWS_AHEAD = 12 }; /* the hardware does not prefetch across the long steps of columns */
-
 /* Bins as the passes leave them. Those from `scrambled` on lie in order. */
 typedef struct {
     numbers *data;
@@ -46,10 +44,11 @@ FR_INLINE int64_t offset_of(const fr_fft_side *side, int64_t i) {
     return side->is_real ? i * side->step : i / 2 * side->step + i % 2 * REAL_BYTES;
 }
 
-FR_INLINE void prefetch_row(const char *row, int64_t step, int64_t bytes) {
-    uintptr_t ahead = (uintptr_t)row + (uintptr_t)(ROWS_AHEAD * step);
+/* Into the second level of cache. The address may lie past the array. */
+FR_INLINE void prefetch(const char *at, int64_t ahead, int64_t bytes) {
     FR_UNROLL
-    for (int64_t i = 0; i < bytes; i += 64) __builtin_prefetch((const char *)(ahead + i), 0, 2);
+    for (int64_t i = 0; i < bytes; i += FR_CACHE_LINE)
+        __builtin_prefetch((const char *)((uintptr_t)at + (uintptr_t)(ahead + i)), 0, 2);
 }
 
 FR_INLINE void load_square(vector *to, const fr_fft_side *from, int64_t first, int64_t count, int lines,
@@ -57,8 +56,10 @@ FR_INLINE void load_square(vector *to, const fr_fft_side *from, int64_t first, i
     vector square[LANES];
     const char *data = from->data + first * REAL_BYTES;
     FR_UNROLL
-    for (int line = 0; line < LANES; line++)
+    for (int line = 0; line < LANES; line++) {
+        if (line < lines) prefetch(data + from->offsets[line], from->ahead, 1);
         square[line] = line < lines ? load(data + from->offsets[line], count) : splat(0);
+    }
     transpose(square);
     FR_UNROLL
     for (int i = 0; i < LANES; i++)
@@ -67,23 +68,24 @@ FR_INLINE void load_square(vector *to, const fr_fft_side *from, int64_t first, i
 
 FR_INLINE void load_columns(numbers *to, const fr_fft_side *from, int lines, vector sign) {
     const char *row = from->data;
-    const int64_t step = from->step, items = from->items;
+    const int64_t step = from->step, items = from->items, ahead = from->ahead;
     if (from->is_real) {
         for (int64_t i = 0; i < items; i++) {
-            prefetch_row(row + i * step, step, sizeof(vector));
+            prefetch(row + i * step, ahead, sizeof(vector));
             ((vector *)to)[i] = load(row + i * step, lines);
         }
         return;
     }
     for (int64_t i = 0; i < items; i++) {
-        prefetch_row(row + i * step, step, sizeof(numbers));
+        prefetch(row + i * step, ahead, sizeof(numbers));
         numbers z = load_numbers(row + i * step, lines);
         to[i] = (numbers){z.re, z.im * sign};
     }
 }
 
 /* Fills `reals` vectors. */
-static void load_lines(numbers *to, int64_t reals, const fr_fft_side *from, int lines, bool conjugates) {
+static void load_lines(numbers *to, int64_t reals, const fr_fft_side *restrict from, int lines,
+                       bool conjugates) {
     vector *parts = (vector *)to, sign = splat(conjugates ? -1 : 1);
     int64_t count = reals_in(from), i = 0;
     if (from->adjacent && lines == LANES) {
@@ -112,6 +114,16 @@ FR_INLINE vector scaled_part(spectrum from, int64_t i, numbers factors) {
     return i % 2 ? z.im : z.re;
 }
 
+/* Streaming part of a cache line at a time measured three times slower than not streaming. */
+FR_INLINE void put_vector(const fr_fft_side *to, char *at, vector v, int64_t count) {
+    if (sizeof v == FR_CACHE_LINE && __builtin_constant_p(count) && count >= LANES && to->streams) {
+        stream_vector(at, (any_vector)v);
+        return;
+    }
+    prefetch(at, to->ahead, 1);
+    store(at, v, count);
+}
+
 FR_INLINE void store_square(const fr_fft_side *to, spectrum from, int64_t first, int64_t count, int lines,
                             numbers factors) {
     vector square[LANES];
@@ -124,27 +136,27 @@ FR_INLINE void store_square(const fr_fft_side *to, spectrum from, int64_t first,
     }
     transpose(square);
     FR_UNROLL
-    for (int line = 0; line < LANES; line++)
-        if (line < lines) store(data + to->offsets[line], square[line], count);
+    for (int line = 0; line < LANES; line++) {
+        if (line >= lines) break;
+        put_vector(to, data + to->offsets[line], square[line], count);
+    }
 }
 
 FR_INLINE void store_columns(const fr_fft_side *to, spectrum from, int lines, numbers factors) {
-    char *row = to->data;
-    const int64_t step = to->step, items = to->items;
-    if (to->is_real) {
-        for (int64_t i = 0; i < items; i++) {
-            prefetch_row(row + i * step, step, sizeof(vector));
-            store(row + i * step, scaled_part(from, i, factors), lines);
+    for (int64_t i = 0; i < to->items; i++) {
+        char *row = to->data + i * to->step;
+        if (to->is_real) {
+            put_vector(to, row, scaled_part(from, i, factors), lines);
+            continue;
         }
-        return;
-    }
-    for (int64_t i = 0; i < items; i++) {
-        prefetch_row(row + i * step, step, sizeof(numbers));
-        store_numbers(row + i * step, scaled(*bin_of(from, i), factors), lines);
+        numbers z = scaled(*bin_of(from, i), factors);
+        put_vector(to, row, SHUFFLE(z.re, z.im, RIFFLED, 0), 2 * lines);
+        put_vector(to, row + sizeof(vector), SHUFFLE(z.re, z.im, RIFFLED, 1), 2 * lines - LANES);
     }
 }
 
-static void store_lines(const fr_fft_side *to, spectrum from, int lines, double scale, bool conjugates) {
+static void store_lines(const fr_fft_side *restrict to, spectrum from, int lines, double scale,
+                        bool conjugates) {
     numbers factors = factors_of(scale, conjugates);
     int64_t count = reals_in(to), i = 0;
     if (to->adjacent && lines == LANES) {

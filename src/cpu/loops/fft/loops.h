@@ -46,6 +46,8 @@ typedef struct {
     char *data;
     int64_t offsets[FR_FFT_MAX_LANES];
     int64_t step, items; /* of each line; loading makes up the rest with zeros */
+    int64_t ahead;       /* from each item to the one that is prefetched with it */
+    bool streams;        /* whole vectors are aligned, and may be written past the caches */
     bool is_real;
     bool adjacent; /* the lines start at successive items */
 } fr_fft_side;

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/arithmetic.h"
+#include "base/memory.h"
 #include "cpu/loops/fft/loops.h"
 #include "cpu/loops/vector.h"
 
