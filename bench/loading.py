@@ -54,7 +54,9 @@ def compare(format: str = "npy", size: int = 10**9, rounds: int = 5) -> str:
     with tempfile.TemporaryDirectory() as folder:
         path = write(folder, format, size)
         peer_path = write(folder, "npy", size) if format == "safetensors" else path  # which NumPy cannot read
-        ours, theirs = zip(*((load("frit", path), load("numpy", peer_path)) for _ in range(rounds)), strict=True)
+        ours, theirs = zip(
+            *((load("frit", path), load("numpy", peer_path)) for _ in range(rounds)), strict=True
+        )
     if path == peer_path and ours[0][2] != theirs[0][2]:
         sys.exit(f"Frit and NumPy read different values from {path.name}")
     time, peer_time, memory = min(ours)[0], min(theirs)[0], max(memory for _, memory, _ in ours)

@@ -36,7 +36,7 @@ def agrees(path: str, reference: str, tolerance: float) -> bool:
     return all(
         a.shape == b.shape
         and (b.dtype.kind != "f" or a.dtype == b.dtype)  # index dtypes differ between libraries
-        and np.linalg.norm(a.astype(float) - b) <= tolerance * np.linalg.norm(b.astype(float))
+        and np.linalg.norm(a.astype(complex) - b) <= tolerance * np.linalg.norm(b.astype(complex))
         for a, b in pairs
     )
 
