@@ -32,6 +32,7 @@
 #include "frit/scan.h"
 #include "frit/scope.h"
 #include "frit/shape.h"
+#include "frit/shaped.h"
 #include "frit/statistics.h"
 
 #endif

@@ -28,4 +28,7 @@ FRIT_API frit_array *frit_wrap(frit_scope *s, const void *data, const int64_t *s
                                const int64_t *byte_strides, frit_dtype dtype, frit_wrap_flags flags,
                                void (*release)(void *context), void *context);
 
+/* The values that `a` has now. Memory that outsiders can write is copied at once; otherwise this is free. */
+FRIT_API frit_array *frit_copy(frit_scope *s, frit_array *a);
+
 #endif

@@ -67,8 +67,9 @@ static const definition constructor_definition = {
     .doc =
         "An N-dimensional array that holds a copy of val.\n\n"
         "val may be a number, nested lists and tuples (arrays inside them are stacked), a buffer, or an\n"
-        "object with __array__ or __mlx_array__. Unless dtype says otherwise, float64 and complex128 from\n"
-        "other libraries narrow to the default dtypes; asarray keeps them.\n\n"
+        "object with __array__, __array_interface__, __dlpack__ or __mlx_array__. Unless dtype says\n"
+        "otherwise, float64 and complex128 from other libraries narrow to the default dtypes; asarray keeps\n"
+        "them.\n\n"
         "Operations are recorded, and run when a result is needed or passed to eval. An array is a value:\n"
         "assigning to a slice of it, or to it, never changes another array."};
 
@@ -179,8 +180,6 @@ static PyMethodDef array_methods[] = {
     {"__complex__", array_complex, METH_NOARGS, "__complex__($self, /)\n--\n\ncomplex(self)"},
     {"__format__", array_format, METH_O,
      "__format__($self, format_spec, /)\n--\n\nAn array without axes formats as its element does."},
-    {"__array__", (PyCFunction)(void (*)(void))array_to_numpy, METH_VARARGS | METH_KEYWORDS,
-     "__array__($self, /, dtype=None, copy=None)\n--\n\nA NumPy array, sharing memory where it can."},
     {0},
 };
 
@@ -211,8 +210,5 @@ PyTypeObject ArrayType = {
 bool add_array_type(PyObject *module) {
     constructor = new_function(&constructor_definition);
     if (!constructor || !(ArrayType.tp_doc = builtin_doc(constructor))) return false;
-    if (PyModule_AddType(module, &ArrayType) < 0) return false;
-    /* NumPy's operators yield to a higher priority. Unlike __array_ufunc__ = None, this leaves np.exp(a)
-     * working. */
-    return set_type_attribute(&ArrayType, "__array_priority__", PyFloat_FromDouble(100));
+    return PyModule_AddType(module, &ArrayType) == 0;
 }

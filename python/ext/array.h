@@ -70,15 +70,15 @@ PyObject *array_format(PyObject *self, PyObject *spec);
 PyObject *array_repr(PyObject *self);
 
 /* The text from a function that writes as frit_explain does, once it has evaluated without failing. */
-typedef int64_t text_writer(frit_array *const *arrays, int32_t count, char *text, size_t capacity);
-PyObject *written_text(text_writer *write, frit_array *const *arrays, int32_t count);
+typedef int64_t text_writer(void *subject, char *text, size_t capacity);
+PyObject *written_text(text_writer *write, void *subject);
 
 /* export.c */
 extern PyBufferProcs array_buffer_slots;
-PyObject *array_to_numpy(PyObject *self, PyObject *args, PyObject *keywords);
 
 /* shape_tuple.c */
 PyObject *shape_tuple(const frit_array *a);
+PyObject *int_tuple(const int64_t *items, int32_t count);
 bool add_shape_type(PyObject *module);
 
 #endif

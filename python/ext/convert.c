@@ -35,10 +35,11 @@ bool is_operand(PyObject *object) {
     if (object == Py_None || PyUnicode_Check(object) || PyBytes_Check(object)) return false;
     /* The name spares NumPy's own types the slower lookup below. */
     if (PyObject_CheckBuffer(object) && strncmp(Py_TYPE(object)->tp_name, "numpy.", 6) == 0) return true;
-    /* Containers such as a pandas Series have __array__ too, but operators of their own that know better. */
+    /* Containers such as a pandas Series or a masked array have NumPy's protocols too, but operators of their
+     * own that know better. */
     PyObject *type = (PyObject *)Py_TYPE(object);
-    return PyObject_HasAttrString(type,
-                                  PyObject_CheckBuffer(object) ? "__array_interface__" : "__mlx_array__");
+    if (!PyObject_CheckBuffer(object)) return PyObject_HasAttrString(type, "__mlx_array__");
+    return PyObject_HasAttrString(type, "__array_interface__") && !PyObject_HasAttrString(type, "mask");
 }
 
 precision precision_beside(PyObject *object) {

@@ -50,11 +50,14 @@ void array_list_close(array_list *list);
 bool is_number(PyObject *object);
 fr_number to_number(PyObject *number); /* runs no Python code */
 PyObject *from_number(fr_number number);
+bool store_number(const char *op, PyObject *object, frit_dtype dtype, void *element); /* or raises */
 
 /* nested.c: numbers, and lists and tuples of anything that to_array takes */
 frit_array *from_nested(const char *op, PyObject *object, frit_dtype dtype, precision doubles);
 
-/* foreign.c: buffers, and objects with __array__ or __mlx_array__ */
+/* foreign.c: buffers, and objects with one of the array protocols. The first copies and the second never
+ * does. */
 frit_array *from_foreign(const char *op, PyObject *object, frit_dtype dtype, precision doubles);
+frit_array *share_foreign(const char *op, PyObject *object);
 
 #endif

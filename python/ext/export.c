@@ -1,6 +1,6 @@
 /* Lending an array's memory through the buffer protocol. */
-#include "convert.h"
 #include "dtype.h"
+#include "interchange.h"
 
 static const char *const formats[DTYPE_COUNT] = {
     [FRIT_BOOL] = "?",
@@ -23,12 +23,12 @@ static const char *const formats[DTYPE_COUNT] = {
 
 typedef struct {
     frit_array *array;
-    Py_ssize_t shape[FRIT_MAX_RANK], strides[FRIT_MAX_RANK];
+    int64_t byte_strides[FRIT_MAX_RANK];
 } shared_memory;
 
 /* fr_share_begin copies an array that has a second reference, so it must run on the handle's own. That one
  * is borrowed meanwhile, in case another thread assigns to the handle. */
-static frit_array *begin_sharing(PyObject *object) {
+frit_array *begin_sharing(PyObject *object) {
     handle *self = (handle *)object;
     frit_array *a = self->value;
     bool borrowed = !self->loan;
@@ -41,6 +41,51 @@ static frit_array *begin_sharing(PyObject *object) {
     if (shared && self->value == a) assign(NULL, object, frit_keep(NULL, shared));
     if (!borrowed) frit_release(a);
     return shared;
+}
+
+static frit_array *in_order(frit_array *a, const void *order) {
+    if (*(const char *)order != 'F') return frit_contiguous(NULL, a);
+    frit_scope *s = frit_scope_open();
+    return close_keeping(
+        s, frit_transpose(s, frit_contiguous(s, frit_transpose(s, a, FRIT_ALL_AXES)), FRIT_ALL_AXES));
+}
+
+bool rearrange(PyObject *self, char order) { return change_in_place(NULL, self, in_order, &order); }
+
+void describe_buffer(Py_buffer *view, const void *data, frit_dtype dtype, int32_t ndim, const int64_t *shape,
+                     const int64_t *byte_strides) {
+    *view = (Py_buffer){.buf = (void *)data,
+                        .itemsize = frit_dtype_size(dtype),
+                        .format = (char *)formats[dtype],
+                        .ndim = ndim,
+                        .shape = ndim ? (Py_ssize_t *)shape : NULL,
+                        .strides = ndim ? (Py_ssize_t *)byte_strides : NULL};
+    view->len = view->itemsize;
+    for (int32_t axis = 0; axis < ndim; axis++) view->len *= shape[axis];
+}
+
+static bool asks(int flags, int request) { return (flags & request) == request; }
+
+/* As PyBuffer_IsContiguous names it, or 0 for any strides. */
+static char requested_order(int flags) {
+    if (asks(flags, PyBUF_C_CONTIGUOUS) || !asks(flags, PyBUF_STRIDES)) return 'C';
+    if (asks(flags, PyBUF_F_CONTIGUOUS)) return 'F';
+    return asks(flags, PyBUF_ANY_CONTIGUOUS) ? 'A' : 0;
+}
+
+bool suits_request(const Py_buffer *view, int flags) {
+    char order = requested_order(flags);
+    return !order || PyBuffer_IsContiguous(view, order);
+}
+
+void hand_over_buffer(Py_buffer *view, PyObject *owner, int flags) {
+    if (!asks(flags, PyBUF_FORMAT)) view->format = NULL;
+    if (!asks(flags, PyBUF_STRIDES)) view->strides = NULL;
+    if (!asks(flags, PyBUF_ND)) {
+        view->ndim = 1;
+        view->shape = NULL;
+    }
+    view->obj = Py_NewRef(owner);
 }
 
 static void release_buffer(PyObject *Py_UNUSED(self), Py_buffer *view) {
@@ -58,84 +103,48 @@ static bool share(PyObject *self, Py_buffer *view) {
         return false;
     }
     memory->array = a;
-    int32_t ndim = frit_ndim(a), itemsize = frit_dtype_size(frit_dtype_of(a));
-    const int64_t *shape = frit_shape(a), *strides = frit_strides(a);
-    for (int32_t axis = 0; axis < ndim; axis++) {
-        memory->shape[axis] = shape[axis];
-        memory->strides[axis] = (Py_ssize_t)((size_t)strides[axis] * itemsize);
-    }
-    *view = (Py_buffer){.buf = (void *)frit_data(a),
-                        .len = frit_size(a) * itemsize,
-                        .itemsize = itemsize,
-                        .readonly = fr_is_read_only(a),
-                        .format = (char *)formats[frit_dtype_of(a)],
-                        .ndim = ndim,
-                        .shape = ndim ? memory->shape : NULL,
-                        .strides = ndim ? memory->strides : NULL,
-                        .internal = memory};
+    describe_buffer(view, frit_data(a), frit_dtype_of(a), frit_ndim(a), frit_shape(a), memory->byte_strides);
+    const int64_t *strides = frit_strides(a);
+    for (int32_t axis = 0; axis < view->ndim; axis++)
+        memory->byte_strides[axis] = (int64_t)((size_t)strides[axis] * view->itemsize);
+    view->readonly = fr_is_read_only(a);
+    view->internal = memory;
     return true;
 }
 
-static bool asks(int flags, int request) { return (flags & request) == request; }
-
-/* As PyBuffer_IsContiguous names it, or 0 for any strides. */
-static char requested_order(int flags) {
-    if (asks(flags, PyBUF_C_CONTIGUOUS) || !asks(flags, PyBUF_STRIDES)) return 'C';
-    if (asks(flags, PyBUF_F_CONTIGUOUS)) return 'F';
-    return asks(flags, PyBUF_ANY_CONTIGUOUS) ? 'A' : 0;
+static int refuse(const char *reason) {
+    raise_error(PyExc_BufferError, "buffer", "%s", reason);
+    return -1;
 }
 
-static bool rearrange(PyObject *self, char order) {
-    frit_scope *s = frit_scope_open();
-    frit_array *a = frit_keep(s, peek(self));
-    if (order == 'F')
-        a = frit_transpose(s, frit_contiguous(s, frit_transpose(s, a, FRIT_ALL_AXES)), FRIT_ALL_AXES);
-    else
-        a = frit_contiguous(s, a);
-    frit_keep(NULL, a);
-    frit_scope_close(s);
-    return assign(NULL, self, a);
+/* A reader may have a copy in the order that it needs. A writer's changes to one would be lost. */
+static int lend_copy(PyObject *self, Py_buffer *view, int flags) {
+    if (asks(flags, PyBUF_WRITABLE)) return refuse("the array shares memory that is not contiguous");
+    char order = requested_order(flags);
+    frit_array *a = hold(self);
+    PyObject *copy = wrap("buffer", in_order(a, &order));
+    frit_release(a);
+    int result = copy ? PyObject_GetBuffer(copy, view, flags) : -1;
+    Py_XDECREF(copy);
+    view->readonly = true;
+    return result;
 }
 
 static int get_buffer(PyObject *self, Py_buffer *view, int flags) {
-    char order = requested_order(flags);
     view->obj = NULL;
-    if (asks(flags, PyBUF_WRITABLE) && fr_is_read_only(peek(self))) {
-        raise_error(PyExc_BufferError, "buffer", "the array lies in read-only memory");
-        return -1;
-    }
-    for (bool rearranged = false;; rearranged = true) {
-        if (!share(self, view)) return -1;
-        if (!order || PyBuffer_IsContiguous(view, order)) break;
-        release_buffer(self, view);
-        if (rearranged) {
-            raise_error(PyExc_BufferError, "buffer", "the array changed while it was made contiguous");
-            return -1;
+    if (asks(flags, PyBUF_WRITABLE) && fr_is_read_only(peek(self)))
+        return refuse("the array lies in read-only memory");
+    /* One rearrangement is enough, unless another thread assigns to the handle. */
+    while (share(self, view)) {
+        if (suits_request(view, flags)) {
+            hand_over_buffer(view, self, flags);
+            return 0;
         }
-        if (!rearrange(self, order)) return -1;
+        release_buffer(self, view);
+        if (must_stay(self)) return lend_copy(self, view, flags);
+        if (!rearrange(self, requested_order(flags))) break;
     }
-    if (!asks(flags, PyBUF_FORMAT)) view->format = NULL;
-    if (!asks(flags, PyBUF_STRIDES)) view->strides = NULL;
-    if (!asks(flags, PyBUF_ND)) {
-        view->ndim = 1;
-        view->shape = NULL;
-    }
-    view->obj = Py_NewRef(self);
-    return 0;
+    return -1;
 }
 
 PyBufferProcs array_buffer_slots = {get_buffer, release_buffer};
-
-/* NumPy prefers the buffer protocol, but drops its errors and then comes here, where they surface. */
-PyObject *array_to_numpy(PyObject *self, PyObject *args, PyObject *keywords) {
-    static char *names[] = {"dtype", "copy", NULL};
-    PyObject *dtype = Py_None, *copy = Py_None;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "|OO:__array__", names, &dtype, &copy)) return NULL;
-    PyObject *numpy = PyImport_ImportModule("numpy");
-    PyObject *view = numpy ? PyMemoryView_FromObject(self) : NULL;
-    PyObject *shared = view ? PyObject_CallMethod(numpy, "asarray", "OO", view, dtype) : NULL;
-    Py_XDECREF(view);
-    Py_XDECREF(numpy);
-    if (shared && copy == Py_True) Py_SETREF(shared, PyObject_CallMethod(shared, "copy", NULL));
-    return shared;
-}

@@ -63,6 +63,7 @@ PyObject *as_named_tuple(const char *type, PyObject *tuple);
 bool ready_function_types(void);
 bool add_simple_elementwise_functions(PyObject *module); /* functions/elementwise.c */
 bool add_evaluation(PyObject *module);                   /* functions/evaluate.c */
+bool add_interchange(PyObject *module);                  /* functions/interchange.c */
 bool add_array_methods(PyObject *module);                /* methods.c */
 
 #endif

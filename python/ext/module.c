@@ -13,7 +13,7 @@ static bool populate(PyObject *module) {
     if (!add_simple_elementwise_functions(module) || !add_evaluation(module)) return false;
     for (const definition *const *table = tables; *table; table++)
         if (!add_functions(module, *table)) return false;
-    return add_array_methods(module) && add_namespace(module) &&
+    return add_array_methods(module) && add_namespace(module) && add_interchange(module) &&
            PyModule_AddStringConstant(module, "__version__", frit_version()) == 0;
 }
 

@@ -138,14 +138,7 @@ static bool store_leaf(const survey *s, const leaf *l, frit_dtype dtype, char *o
         frit_release(cast);
         return ok;
     }
-    fr_number number = to_number(l->number);
-    if (fr_number_store(out, dtype, number)) return true;
-    if (number.kind == FR_NUMBER_HUGE) /* perhaps too long for Python to print */
-        raise_error(ScalarOverflowError, s->op, "an integer of more than 64 bits does not fit %s",
-                    frit_dtype_name(dtype));
-    else
-        raise_error(ScalarOverflowError, s->op, "%R does not fit %s", l->number, frit_dtype_name(dtype));
-    return false;
+    return store_number(s->op, l->number, dtype, out);
 }
 
 /* The leaves from `first` up to `end`, copied into one array. */

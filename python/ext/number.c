@@ -36,3 +36,14 @@ PyObject *from_number(fr_number number) {
     default: return PyFloat_FromDouble(number.real);
     }
 }
+
+bool store_number(const char *op, PyObject *object, frit_dtype dtype, void *element) {
+    fr_number number = to_number(object);
+    if (fr_number_store(element, dtype, number)) return true;
+    if (number.kind == FR_NUMBER_HUGE) /* perhaps too long for Python to print */
+        raise_error(ScalarOverflowError, op, "an integer of more than 64 bits does not fit %s",
+                    frit_dtype_name(dtype));
+    else
+        raise_error(ScalarOverflowError, op, "%R does not fit %s", object, frit_dtype_name(dtype));
+    return false;
+}

@@ -79,11 +79,11 @@ PyObject *array_tolist(PyObject *self, PyObject *Py_UNUSED(none)) {
     return list;
 }
 
-PyObject *written_text(text_writer *write, frit_array *const *arrays, int32_t count) {
+PyObject *written_text(text_writer *write, void *subject) {
     for (size_t capacity = 4096;;) {
         char *text = PyMem_Malloc(capacity);
         if (!text) return PyErr_NoMemory();
-        int64_t length = write(arrays, count, text, capacity);
+        int64_t length = write(subject, text, capacity);
         bool fits = length >= 0 && (size_t)length < capacity;
         PyObject *result = fits ? PyUnicode_FromStringAndSize(text, length) : NULL;
         PyMem_Free(text);
@@ -93,13 +93,11 @@ PyObject *written_text(text_writer *write, frit_array *const *arrays, int32_t co
     }
 }
 
-static int64_t write_array(frit_array *const *arrays, int32_t Py_UNUSED(count), char *text, size_t capacity) {
-    return frit_format(arrays[0], text, capacity);
-}
+static int64_t write_array(void *a, char *text, size_t capacity) { return frit_format(a, text, capacity); }
 
 PyObject *array_repr(PyObject *self) {
     frit_array *a = hold(self);
-    PyObject *text = succeeded(frit_eval(&a, 1)) ? written_text(write_array, &a, 1) : NULL;
+    PyObject *text = succeeded(frit_eval(&a, 1)) ? written_text(write_array, a) : NULL;
     frit_release(a);
     return text;
 }

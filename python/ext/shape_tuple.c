@@ -39,17 +39,19 @@ static PyTypeObject ShapeType = {
     .tp_methods = shape_methods,
 };
 
-PyObject *shape_tuple(const frit_array *a) {
-    int32_t ndim = frit_ndim(a);
-    const int64_t *extents = frit_shape(a);
-    PyObject *shape = ShapeType.tp_alloc(&ShapeType, ndim);
-    for (int32_t axis = 0; shape && axis < ndim; axis++) {
-        PyObject *extent = PyLong_FromLongLong(extents[axis]);
-        PyTuple_SET_ITEM(shape, axis, extent);
-        if (!extent) Py_CLEAR(shape);
+static PyObject *filled(PyObject *tuple, const int64_t *items) {
+    for (Py_ssize_t i = 0; tuple && i < PyTuple_GET_SIZE(tuple); i++) {
+        PyObject *item = PyLong_FromLongLong(items[i]);
+        PyTuple_SET_ITEM(tuple, i, item);
+        if (!item) Py_CLEAR(tuple);
     }
-    return shape;
+    return tuple;
 }
+
+PyObject *shape_tuple(const frit_array *a) {
+    return filled(ShapeType.tp_alloc(&ShapeType, frit_ndim(a)), frit_shape(a));
+}
+PyObject *int_tuple(const int64_t *items, int32_t count) { return filled(PyTuple_New(count), items); }
 
 bool add_shape_type(PyObject *module) {
     ShapeType.tp_base = &PyTuple_Type;

@@ -58,6 +58,15 @@ class Dtype:
         scalar_type: type[Any] = __import__("numpy").dtype(self.name).type
         return scalar_type
 
+    @property
+    def __numpy_dtype__(self) -> "Any":
+        """Lets NumPy 2.4 and later take this as a dtype. pandas and masked arrays pass it an array's."""
+        if self.name == "bfloat16" and "ml_dtypes" in sys.modules:
+            return __import__("numpy").dtype("bfloat16")
+        if self.np is None:
+            raise AttributeError(f"NumPy has no dtype for {self}")
+        return __import__("numpy").dtype(self.np)
+
     def scalar(self) -> "Dtype":
         """The type of one lane of a vector; float32 for an image; else the dtype itself."""
         return self._scalar

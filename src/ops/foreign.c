@@ -170,3 +170,7 @@ frit_array *frit_wrap(frit_scope *s, const void *data, const int64_t *shape, int
     fr_buffer_release(buffer);
     return a;
 }
+
+frit_array *frit_copy(frit_scope *s, frit_array *a) {
+    return fr_failed(a) ? fr_pass_on(s, "copy", a) : fr_snapshot(s, a);
+}

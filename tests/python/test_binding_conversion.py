@@ -174,7 +174,7 @@ def test_asarray_and_astype_copy_only_as_asked():
     a = frit.arange(3)
     assert frit.asarray(a) is frit.asarray(a, frit.int32, copy=False) is a.astype(frit.int32, copy=False) is a
     assert frit.asarray(a, copy=True) is not a and a.astype(frit.int32) is not a
-    for value, dtype in [(a, frit.int8), (np.ones(2), None), ([1], None)]:
+    for value, dtype in [(a, frit.int8), (np.ones(2), "int8"), ([1], None)]:
         with pytest.raises(ValueError, match=r"^asarray: copy=False"):
             frit.asarray(value, dtype, copy=False)
 

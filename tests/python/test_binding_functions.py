@@ -153,6 +153,8 @@ def test_no_argument_crashes(monkeypatch, tmp_path):
                     frit.eval(function(*args))
                 except (TypeError, ValueError, MemoryError, FileNotFoundError):
                     continue
+                except AttributeError:
+                    assert function is frit.from_dlpack  # as the standard asks
 
 
 def test_import_is_light():

@@ -1,6 +1,6 @@
 /* Making and converting arrays. */
 #include "../dtype.h"
-#include "../function.h"
+#include "../interchange.h"
 
 #define LIKE(arg) frit_shape((arg).array), frit_ndim((arg).array)
 
@@ -48,13 +48,19 @@ static bool already_is(PyObject *object, frit_dtype dtype) {
     return is_handle(object) && (dtype == FRIT_AUTO || dtype == frit_dtype_of(peek(object)));
 }
 
+static PyObject *shared_as(PyObject *object, frit_dtype dtype) {
+    PyObject *shared =
+        is_handle(object) ? Py_NewRef(object) : wrap("asarray", share_foreign("asarray", object));
+    if (!shared || already_is(shared, dtype)) return shared;
+    Py_DECREF(shared);
+    return raise_error(PyExc_ValueError, "asarray", "copy=False, but a change of dtype needs a copy");
+}
+
 static PyObject *asarray(const argument *arg) {
     PyObject *object = arg[0].object;
     const argument *copy = &arg[2];
     if (!copy->flag && already_is(object, arg[1].dtype)) return Py_NewRef(object);
-    if (!copy->flag && !is_none(copy))
-        return raise_error(PyExc_ValueError, "asarray", "copy=False, but %s needs a copy",
-                           is_handle(object) ? "a change of dtype" : Py_TYPE(object)->tp_name);
+    if (must_share(copy)) return shared_as(object, arg[1].dtype);
     return wrap("asarray", snapshot(to_array("asarray", object, arg[1].dtype, KEEP_FOREIGN_DOUBLES)));
 }
 
@@ -121,7 +127,9 @@ const definition creation_functions[] = {
     {"asarray", "a: object, /, dtype: dtype = None, *, copy: bool = None, " DEVICE STREAM, .call = asarray,
      .doc = "a as an array, keeping its dtype unless another is given. It takes whatever array does.\n\n"
             "An array of the right dtype is returned itself, unless copy is true. Anything else is copied,\n"
-            "or raises ValueError if copy is false."},
+            "unless copy is false. Then the result shares the memory of a, which Frit never writes, and sees "
+            "what\n"
+            "its owner writes between evaluations; or ValueError says why it cannot."},
     {"astype", "a: object, /, dtype: dtype, *, copy: bool = True, " DEVICE STREAM, .call = astype,
      .method = METHOD,
      .doc = "The elements converted to dtype. With copy=False an array of that dtype is returned itself.\n\n"

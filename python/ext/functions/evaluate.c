@@ -74,10 +74,15 @@ static PyTypeObject TextType = {
     .tp_repr = PyUnicode_FromObject,
 };
 
+static int64_t write_plan(void *list, char *text, size_t capacity) {
+    const array_list *arrays = list;
+    return frit_explain(arrays->items, arrays->count, text, capacity);
+}
+
 static PyObject *explain(PyObject *Py_UNUSED(module), PyObject *const *trees, Py_ssize_t count) {
     tree_walk walk;
     bool ok = find_pending(&walk, trees, count);
-    PyObject *text = ok ? written_text(frit_explain, walk.pending.items, walk.pending.count) : NULL;
+    PyObject *text = ok ? written_text(write_plan, &walk.pending) : NULL;
     array_list_close(&walk.pending);
     if (text) Py_SETREF(text, PyObject_CallOneArg((PyObject *)&TextType, text));
     return text;
