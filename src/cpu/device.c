@@ -83,7 +83,24 @@ static fr_loop *single_loop(const frit_array *result, frit_dtype input, unsigned
     return fr_loops()->elementwise(result->op, input, scalars);
 }
 
+static fr_tensor tensor_of(const frit_array *a) {
+    return (fr_tensor){a->data, a->dtype, a->ndim, a->size, a->shape, a->strides};
+}
+
+/* A tiny routine stays on its caller's thread, so it needs no lock. */
+static bool call_now(frit_array *result, frit_array *const *inputs, int count) {
+    if (!fr_node_allocate(result)) return false;
+    fr_routine_call call = {result->op,     result->device,    result->axes,
+                            result->params, tensor_of(result), .input_count = count};
+    for (int i = 0; i < count; i++) call.inputs[i] = tensor_of(inputs[i]);
+    if (fr_cpu_call(&call) == FRIT_OK) return true;
+    if (result->buffer) fr_buffer_release(result->buffer);
+    result->buffer = NULL;
+    return false;
+}
+
 static bool compute_now(frit_array *result, frit_array *const *inputs, int count) {
+    if (fr_is_routine(result->op)) return call_now(result, inputs, count);
     fr_span span;
     span.n = result->size;
     span.rows = 1;

@@ -43,7 +43,9 @@ static bool compute_at_once(frit_array *a, frit_array *const *inputs, int32_t co
     if (a->size > TINY || !a->device->compute_now || !fr_settings()->eager) return false;
     for (int32_t i = 0; i < count; i++) {
         const frit_array *input = inputs[i];
-        if (!fr_is_ready(input) || (input->size != 1 && (input->size != a->size || !fr_is_row_major(input))))
+        if (!fr_is_ready(input)) return false;
+        if (fr_is_elementwise(a->op) && input->size != 1 &&
+            (input->size != a->size || !fr_is_row_major(input)))
             return false;
     }
     return a->device->compute_now(a, inputs, count);
@@ -51,7 +53,7 @@ static bool compute_at_once(frit_array *a, frit_array *const *inputs, int32_t co
 
 static bool make_ready(frit_array *a, frit_array *const *inputs, int32_t count) {
     if (a->size == 0) return fr_node_allocate(a);
-    if (fr_is_elementwise(a->op)) return compute_at_once(a, inputs, count);
+    if (fr_is_elementwise(a->op) || a->op == FR_OP_RANDOM_BITS) return compute_at_once(a, inputs, count);
     if (fr_is_view(a->op)) return view_at_once(a, inputs[0]);
     return a->op == FR_OP_REINTERPRET && reinterpret_at_once(a, inputs[0]);
 }

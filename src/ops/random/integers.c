@@ -1,0 +1,105 @@
+/* Random integers, truth values and orders. */
+#include <math.h>
+
+#include "ops/random/sampling.h"
+
+__extension__ typedef __int128 wide;
+
+static wide highest(frit_dtype dtype) {
+    return dtype == FRIT_BOOL ? 1 : ((wide)1 << (8 * fr_item_bytes(dtype) - fr_is_signed(dtype))) - 1;
+}
+
+static wide lowest(frit_dtype dtype) { return fr_is_signed(dtype) ? -highest(dtype) - 1 : 0; }
+
+static frit_array *weak_of(frit_scope *t, wide value) {
+    return value < 0 ? frit_int(t, (int64_t)value) : frit_uint(t, (uint64_t)value);
+}
+
+/* A weak bound, truncated. NaN and what is far past 64 bits give a value that fits no dtype. */
+static wide whole_value(const frit_array *bound) {
+    fr_number n = fr_weak_value(bound);
+    if (n.kind < FR_NUMBER_HUGE) return n.kind == FR_NUMBER_UINT ? (wide)n.u : n.i;
+    return (wide)fmax(fmin(n.real, 0x1p65), -0x1p65);
+}
+
+/* `past` is 1 for a bound that lies one past its range, else 0. */
+static bool fits(wide bound, int past, frit_dtype dtype) {
+    return bound >= lowest(dtype) && bound <= highest(dtype) + past;
+}
+
+static frit_dtype dtype_to_hold(frit_dtype dtype, const frit_array *bound, int past) {
+    if (fr_failed(bound) || dtype == FRIT_UINT64) return dtype;
+    bool holds = bound->weak ? fits(whole_value(bound), past, dtype)
+                             : fr_is_inexact(bound->dtype) || highest(bound->dtype) <= highest(dtype);
+    if (holds) return dtype;
+    bool is_vast =
+        bound->weak ? whole_value(bound) > highest(FRIT_INT64) + past : bound->dtype == FRIT_UINT64;
+    return is_vast ? FRIT_UINT64 : FRIT_INT64;
+}
+
+/* The nearest value of the result's dtype to bound - past. */
+static frit_array *end_of_range(fr_sampling *r, frit_array *bound, int past) {
+    frit_scope *t = &r->scope;
+    wide least = lowest(r->dtype), most = highest(r->dtype);
+    if (bound->weak) {
+        wide value = whole_value(bound);
+        if (fits(value, past, r->dtype))
+            return fr_cast(t, r->name, weak_of(t, value > least ? value - past : least), r->dtype);
+        return fr_fail(t, FRIT_ERROR_OVERFLOW, "%s: the bound %.17g is out of range for %s", r->name,
+                       fr_known_real(bound), frit_dtype_name(r->dtype));
+    }
+    frit_dtype own = bound->dtype;
+    if (!fr_is_integer(own)) own = r->dtype == FRIT_UINT64 ? FRIT_UINT64 : FRIT_INT64;
+    bound = fr_cast(t, r->name, bound, own);
+    frit_array *inside = frit_clip(t, bound, weak_of(t, least > lowest(own) ? least : lowest(own)),
+                                   weak_of(t, most < highest(own) ? most : highest(own)));
+    frit_array *end = fr_cast(t, r->name, inside, r->dtype);
+    if (!past) return end;
+    frit_array *steps_back =
+        frit_logical_and(t, frit_equal(t, inside, bound), frit_greater(t, end, weak_of(t, least)));
+    return frit_subtract(t, end, steps_back);
+}
+
+frit_array *frit_random_randint(frit_scope *s, frit_array *low, frit_array *high, const int64_t *shape,
+                                int32_t ndim, frit_dtype dtype, frit_array *key) {
+    const char *name = "random.randint";
+    if (dtype == FRIT_AUTO) dtype = dtype_to_hold(dtype_to_hold(frit_default_int(), low, 0), high, 1);
+    if (fr_is_inexact(dtype))
+        return fr_fail(s, FRIT_ERROR_VALUE, "%s: not defined for %s", name, frit_dtype_name(dtype));
+    fr_sampling r;
+    frit_array *error = fr_sampling_begin(&r, s, name, FRIT_ARRAYS(low, high), shape, ndim, dtype, key);
+    if (error) return error;
+    frit_scope *t = &r.scope;
+    frit_array *first = end_of_range(&r, low, 0), *last = frit_maximum(t, first, end_of_range(&r, high, 1));
+    frit_array *span =
+        frit_subtract(t, fr_cast(t, name, last, FRIT_UINT64), fr_cast(t, name, first, FRIT_UINT64));
+    frit_array *offsets = fr_sample(&r, FR_RANDOM_INTEGER, dtype, span);
+    return fr_sampling_end(&r, fr_known_real(low) == 0 ? offsets : frit_add(t, offsets, first));
+}
+
+frit_array *frit_random_bernoulli(frit_scope *s, frit_array *p, const int64_t *shape, int32_t ndim,
+                                  frit_array *key) {
+    fr_sampling r;
+    frit_array *error = fr_sampling_begin(&r, s, "random.bernoulli", &p, 1, shape, ndim, FRIT_BOOL, key);
+    if (error) return error;
+    p = fr_cast(&r.scope, r.name, p, p->dtype == FRIT_FLOAT64 ? FRIT_FLOAT64 : FRIT_FLOAT32);
+    return fr_sampling_end(&r, fr_sample(&r, FR_RANDOM_BERNOULLI, FRIT_BOOL, p));
+}
+
+frit_array *frit_random_permutation(frit_scope *s, int64_t count, frit_array *key) {
+    const char *name = "random.permutation";
+    if (count < 0 || count > (int64_t)1 << 32)
+        return fr_fail(s, FRIT_ERROR_VALUE, "%s: takes 0 to 2^32 elements, not %" PRId64, name, count);
+    fr_sampling r;
+    frit_array *error = fr_sampling_begin(&r, s, name, NULL, 0, &count, 1, FRIT_UINT32, key);
+    return error ? error : fr_sampling_end(&r, fr_sample(&r, FR_RANDOM_PERMUTATION, FRIT_UINT32, NULL));
+}
+
+frit_array *frit_random_permute(frit_scope *s, frit_array *a, int32_t axis, frit_array *key) {
+    const char *name = "random.permutation";
+    if (fr_failed(a)) return fr_pass_on(s, name, a);
+    frit_status status = fr_check_axis(name, &axis, a->ndim);
+    if (status != FRIT_OK) return fr_reported(s, status);
+    frit_scope inner, *t = fr_scope_begin(&inner, s);
+    return fr_scope_end(t, s, frit_take(t, a, frit_random_permutation(t, a->shape[axis], key), axis));
+}

@@ -1,0 +1,107 @@
+/* Sorting values into bins. */
+#include <math.h>
+
+#include "ops/summary.h"
+
+static frit_array *refuse_values(frit_scope *s, const char *name, frit_array *a) {
+    if (fr_failed(a)) return fr_pass_on(s, name, a);
+    if (!fr_is_complex(a->dtype)) return NULL;
+    return fr_fail(s, FRIT_ERROR_VALUE, "%s: not defined for %s", name, frit_dtype_name(a->dtype));
+}
+
+static frit_array *refuse_edges(frit_scope *s, const char *name, frit_array *edges, int64_t least) {
+    frit_array *error = refuse_values(s, name, edges);
+    if (error || (edges->ndim == 1 && edges->size >= least)) return error;
+    return fr_fail(s, FRIT_ERROR_VALUE, "%s: the edges need one axis of at least %" PRId64 ", not shape %s",
+                   name, least, FR_SHAPE_TEXT(edges->shape, edges->ndim));
+}
+
+static frit_array *starts(frit_scope *t, frit_array *edges) { return frit_slice(t, edges, 0, 0, -1, 1); }
+static frit_array *ends(frit_scope *t, frit_array *edges) { return frit_slice(t, edges, 0, 1, FRIT_END, 1); }
+static frit_array *last_of(frit_scope *t, frit_array *edges) {
+    return frit_slice(t, edges, 0, -1, FRIT_END, 1);
+}
+
+static bool ever_falls(frit_scope *t, frit_array *edges) {
+    return fr_is_ever_false(t, frit_logical_not(t, frit_greater(t, starts(t, edges), ends(t, edges))));
+}
+
+/* Each step rounds as NumPy's does, so that values on an edge fall on the same side. */
+frit_array *frit_histogram_bin_edges(frit_scope *s, frit_array *a, int64_t bins, const double *range) {
+    const char *name = "histogram_bin_edges";
+    frit_array *error = refuse_values(s, name, a);
+    if (error) return error;
+    if (bins < 1 || bins > INT32_MAX)
+        return fr_fail(s, FRIT_ERROR_VALUE, "%s: takes 1 to 2^31 - 1 bins, not %" PRId64, name, bins);
+    if (range && !(range[0] <= range[1] && isfinite(range[1] - range[0])))
+        return fr_fail(s, FRIT_ERROR_VALUE, "%s: the range %g to %g must be finite and not fall", name,
+                       range[0], range[1]);
+    static const double unit_range[] = {0, 1};
+    if (!range && !a->size) range = unit_range;
+    frit_scope inner, *t = fr_scope_begin(&inner, s);
+    frit_dtype dtype = fr_is_inexact(a->dtype) ? fr_compute_dtype(a->dtype) : FRIT_FLOAT64;
+    frit_dtype working = range ? FRIT_FLOAT64 : dtype;
+    frit_array *low =
+        fr_cast(t, name, range ? frit_float(t, range[0]) : frit_min(t, a, FRIT_ALL_AXES, false), working);
+    frit_array *high =
+        fr_cast(t, name, range ? frit_float(t, range[1]) : frit_max(t, a, FRIT_ALL_AXES, false), working);
+    frit_array *margin =
+        frit_multiply(t, fr_cast(t, name, frit_equal(t, low, high), working), frit_float(t, 0.5));
+    low = frit_subtract(t, low, margin);
+    high = frit_add(t, high, margin);
+    frit_array *step = frit_divide(t, frit_subtract(t, high, low), frit_int(t, bins));
+    frit_array *counted = fr_iota(t, name, bins + 1);
+    frit_array *edges = frit_add(t, frit_multiply(t, fr_cast(t, name, counted, working), step), low);
+    edges = frit_where(t, frit_equal(t, counted, frit_int(t, bins)), high, edges);
+    edges = frit_where(t, frit_isfinite(t, step), edges, frit_float(t, NAN));
+    return fr_scope_end(t, s, fr_cast(t, name, edges, dtype));
+}
+
+/* What falls outside the edges is added up too, in a slot on either side. */
+static frit_array *tally(frit_scope *t, frit_array *a, frit_array *edges, frit_array *weights) {
+    frit_array *values = frit_flatten(t, a, 0, -1);
+    frit_array *slots = frit_searchsorted(t, starts(t, edges), values, true);
+    slots = frit_where(t, frit_less_equal(t, values, last_of(t, edges)), slots, frit_int(t, 0));
+    frit_dtype dtype = weights && fr_is_inexact(weights->dtype) ? weights->dtype : FRIT_INT64;
+    frit_dtype wide = fr_is_complex(dtype) ? FRIT_COMPLEX128 : fr_is_inexact(dtype) ? FRIT_FLOAT64 : dtype;
+    frit_array *sums = frit_add_along_axis(t, frit_zeros(t, &edges->size, 1, wide), slots,
+                                           weights ? frit_flatten(t, weights, 0, -1) : frit_int(t, 1), 0);
+    return frit_astype(t, ends(t, sums), dtype);
+}
+
+frit_array *frit_histogram(frit_scope *s, frit_array *a, frit_array *edges, frit_array *weights,
+                           bool density) {
+    const char *name = "histogram";
+    frit_array *error = refuse_values(s, name, a);
+    if (error || (error = refuse_edges(s, name, edges, 2))) return error;
+    if (weights && fr_failed(weights)) return fr_pass_on(s, name, weights);
+    if (weights && !fr_same_shape(weights, a->shape, a->ndim))
+        return fr_fail(s, FRIT_ERROR_VALUE, "%s: weights of shape %s do not match shape %s", name,
+                       FR_SHAPE_TEXT(weights->shape, weights->ndim), FR_SHAPE_TEXT(a->shape, a->ndim));
+    frit_scope inner, *t = fr_scope_begin(&inner, s);
+    if (fr_is_ready(edges) && ever_falls(t, edges))
+        return fr_scope_end(t, s, fr_fail(t, FRIT_ERROR_VALUE, "%s: the edges must not fall", name));
+    frit_array *sums = tally(t, a, edges, weights);
+    if (!density) return fr_scope_end(t, s, sums);
+    frit_dtype dtype = fr_inexact_dtype(fr_result_dtype(FRIT_ARRAYS(sums, edges)));
+    edges = frit_astype(t, edges, FRIT_FLOAT64);
+    frit_array *heights = frit_divide(t, sums, frit_subtract(t, ends(t, edges), starts(t, edges)));
+    heights = frit_divide(t, heights, frit_sum(t, sums, FRIT_ALL_AXES, false, FRIT_AUTO));
+    return fr_scope_end(t, s, fr_cast(t, name, heights, dtype));
+}
+
+frit_array *frit_digitize(frit_scope *s, frit_array *a, frit_array *edges, bool right) {
+    const char *name = "digitize";
+    frit_array *error = refuse_values(s, name, a);
+    if (error || (error = refuse_edges(s, name, edges, 0))) return error;
+    frit_scope inner, *t = fr_scope_begin(&inner, s);
+    if (fr_is_ready(edges) ? !ever_falls(t, edges) : edges->size < 2)
+        return fr_scope_end(t, s, frit_searchsorted(t, edges, a, !right));
+    frit_array *reversed = frit_flip(t, edges, FRIT_ALL_AXES);
+    if (fr_is_ready(edges) && ever_falls(t, reversed))
+        return fr_scope_end(t, s, fr_fail(t, FRIT_ERROR_VALUE, "%s: the edges both rise and fall", name));
+    frit_array *falls = frit_greater(t, frit_index(t, edges, FRIT_KEY(FRIT_AT(0))),
+                                     frit_index(t, edges, FRIT_KEY(FRIT_AT(-1))));
+    frit_array *bins = frit_searchsorted(t, frit_where(t, falls, reversed, edges), a, !right);
+    return fr_scope_end(t, s, frit_where(t, falls, frit_subtract(t, frit_int(t, edges->size), bins), bins));
+}
