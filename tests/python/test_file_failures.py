@@ -8,6 +8,7 @@ import pickle
 import resource
 import signal
 import stat
+import tempfile
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -117,16 +118,23 @@ def test_a_bad_file_is_refused_before_anything_large_is_allocated(tmp_path, caus
 
 
 @pytest.mark.parametrize("kind", SAVERS)
-def test_no_cut_or_flipped_bit_gets_past(rng, kind):
+@pytest.mark.parametrize("on_disk", [False, True])
+def test_no_cut_or_flipped_bit_gets_past(rng, tmp_path, kind, on_disk):
+    def load(data):
+        with tempfile.TemporaryFile(dir=tmp_path) if on_disk else io.BytesIO() as file:
+            file.write(data)
+            file.seek(0)
+            return frit.load(file)
+
     data = saved(SAVERS[kind], frit.arange(6).reshape(2, 3))
     for length in range(1, len(data)):
         with pytest.raises(ValueError, match=r"^load: .*(truncated|damaged)"):
-            frit.load(io.BytesIO(data[:length]))
+            load(data[:length])
     for place in range(len(data)):
         flipped = bytearray(data)
         flipped[place] ^= 1 << int(rng.integers(8))
         try:
-            contents = frit.load(io.BytesIO(flipped))
+            contents = load(flipped)
         except ValueError as error:
             assert str(error).startswith("load: ")
         else:
