@@ -115,8 +115,15 @@ def write_to(op: str, file: Any, extension: str, write: Callable[[Any], None]) -
     path = os.fsdecode(file)
     if not path.endswith(extension) and not _is_device_or_pipe(path):
         path += extension
-    with _blaming(path):
-        _core._replace_file(os.fsencode(path), write)
+    try:
+        with _blaming(path):
+            _core._replace_file(os.fsencode(path), write)
+    except PermissionError as error:
+        if os.access(path, os.W_OK):
+            error.add_note(
+                "Replacing it takes a new file in its folder. To write in place, pass an open file."
+            )
+        raise
 
 
 def sink(file: Any) -> Sink:

@@ -1,5 +1,6 @@
 """The installed C library, after a move to another prefix, as other builds find it."""
 
+import ctypes
 import os
 import re
 import shutil
@@ -7,12 +8,14 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import safetensors
 
 import frit
 
 pytestmark = [pytest.mark.once, pytest.mark.uninstrumented]
 
-EXAMPLE = Path(__file__).parents[2] / "examples/c"
+ROOT = Path(__file__).parents[2]
+EXAMPLE = ROOT / "examples/c"
 OUTPUT = "array([0, 2, 0, 1, 2], dtype=int64)\n"
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 
@@ -60,6 +63,49 @@ def test_pkg_config(libdir, tmp_path):
         *(flag.replace("-lfrit", "-l:libfrit.a") for flag in ask("--cflags", "--libs", "--static")),
     )
     assert run(program) == OUTPUT
+
+
+FILES_TEST = ROOT / "tests/c/test_files.c"
+STATIC_PROJECT = f"""
+cmake_minimum_required(VERSION 3.20)
+project(files LANGUAGES C)
+find_package(frit REQUIRED)
+add_executable(files "{FILES_TEST}")
+target_link_libraries(files PRIVATE frit::static)
+"""
+
+
+def test_static_programs_get_jansson(prefix, libdir, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("CMakeLists.txt").write_text(STATIC_PROJECT)
+    run("cmake", ".", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", ".")
+    run("./files")
+    flags = run("pkg-config", "--cflags", "--libs", "--static", "frit", PKG_CONFIG_PATH=libdir / "pkgconfig")
+    run("cc", FILES_TEST, *flags.replace("-lfrit", "-l:libfrit.a").split())
+    run("./a.out")
+
+
+def test_without_jansson_the_library_says_what_to_install(libdir, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    options = ["-DFR_WITHOUT_JANSSON", *STRICT, f"-I{ROOT}/include", f"-I{ROOT}/src"]
+    run("cc", *options, FILES_TEST, ROOT / "src/io/json.c", libdir / "libfrit.a", "-pthread", "-lm")
+    run("./a.out")
+
+
+def test_c_programs_exchange_safetensors_with_the_package(libdir, tmp_path):
+    library, tensors = ctypes.CDLL(libdir / "libfrit.so"), ctypes.c_void_p()
+    if not hasattr(library, "json_loadb"):
+        pytest.skip("Frit was built without Jansson")
+    library.frit_tensors_get.restype = ctypes.c_void_p
+    old, new = ROOT / "tests/files/0.1/tensors.safetensors", tmp_path / "new"
+    want = dict(safetensors.deserialize(old.read_bytes()))
+    assert library.frit_load_safetensors(bytes(old), False, ctypes.byref(tensors)) == 0
+    names = (ctypes.c_char_p * len(want))(*(name.encode() for name in want))
+    arrays = (ctypes.c_void_p * len(want))(*(library.frit_tensors_get(None, tensors, name) for name in names))
+    assert library.frit_save_safetensors(bytes(new), names, arrays, len(want), names, names, 1) == 0
+    assert dict(safetensors.deserialize(new.read_bytes())) == want
+    assert frit.load(new, return_metadata=True)[1] == {name: name for name in list(want)[:1]}
 
 
 def test_the_example_works_as_cxx(prefix, libdir, tmp_path):
