@@ -14,6 +14,7 @@
 #include "frit/arrange.h"
 #include "frit/array.h"
 #include "frit/common.h"
+#include "frit/contraction.h"
 #include "frit/convolution.h"
 #include "frit/create.h"
 #include "frit/dtype.h"

@@ -17,13 +17,28 @@ void *raise_wrong_type(const char *op, const char *what, const char *expected, P
     return raise_error(PyExc_TypeError, op, "%s must be %s, not %s", what, expected, Py_TYPE(given)->tp_name);
 }
 
+/* Code written for any array library, scikit-learn's among it, catches NumPy's LinAlgError. If NumPy is
+ * loaded, ours becomes one. */
+static PyObject *linalg_error(void) {
+    PyObject *numpy = PyDict_GetItemString(PyImport_GetModuleDict(), "numpy.linalg");
+    PyObject *theirs = numpy ? PyObject_GetAttrString(numpy, "LinAlgError") : NULL;
+    PyObject *bases = theirs && !PyErr_GivenExceptionMatches(LinAlgError, theirs)
+                          ? PyTuple_Pack(2, PyExc_RuntimeError, theirs)
+                          : NULL;
+    if (bases) PyObject_SetAttrString(LinAlgError, "__bases__", bases);
+    PyErr_Clear();
+    Py_XDECREF(bases);
+    Py_XDECREF(theirs);
+    return LinAlgError;
+}
+
 static PyObject *exception_type(frit_status status) {
     switch (status) {
     case FRIT_ERROR_INDEX: return OutOfRangeError;
     case FRIT_ERROR_OVERFLOW: return ScalarOverflowError;
     case FRIT_ERROR_MEMORY: return PyExc_MemoryError;
     case FRIT_ERROR_IO: return PyExc_OSError;
-    case FRIT_ERROR_LINALG: return LinAlgError;
+    case FRIT_ERROR_LINALG: return linalg_error();
     case FRIT_ERROR_UNAVAILABLE: return PyExc_RuntimeError;
     default: return PyExc_ValueError;
     }

@@ -26,9 +26,9 @@ typedef struct {
 #define METHOD_WITH_OUT ", out: none = None"
 
 #define FUNCTION_TABLES(each)                                                                                \
-    each(arrangement) each(convolution) each(creation) each(dtype) each(elementwise) each(fft) each(file)    \
-        each(index) each(interchange) each(linalg) each(numeric) each(order) each(product) each(random)      \
-            each(reduction) each(runtime) each(scan) each(shape) each(statistics)
+    each(arrangement) each(contraction) each(convolution) each(creation) each(dtype) each(elementwise)       \
+        each(fft) each(file) each(index) each(interchange) each(linalg) each(numeric) each(order)            \
+            each(product) each(random) each(reduction) each(runtime) each(scan) each(shape) each(statistics)
 #define DECLARE_TABLE(topic) extern const definition topic##_functions[];
 FUNCTION_TABLES(DECLARE_TABLE)
 

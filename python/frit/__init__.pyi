@@ -38,6 +38,7 @@ from frit._files import savez as savez
 from frit._files import savez_compressed as savez_compressed
 from frit._namespace_info import __array_namespace_info__ as __array_namespace_info__
 from frit._stubs.arrange import *
+from frit._stubs.contraction import *
 from frit._stubs.convolution import *
 from frit._stubs.create import *
 from frit._stubs.elementwise import *
@@ -205,6 +206,7 @@ class array:
         inclusive: _Bool = True,
         stream: None = None,
     ) -> array: ...
+    def dot(self, b: _ArrayLike, /, *, stream: _Place = None) -> array: ...
     def exp(self, /, *, stream: None = None) -> array: ...
     def flatten(
         self, /, start_axis: SupportsIndex = 0, end_axis: SupportsIndex = -1, *, stream: None = None

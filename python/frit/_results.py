@@ -20,3 +20,42 @@ class UniqueCountsResult(NamedTuple):
 class UniqueInverseResult(NamedTuple):
     values: array
     inverse_indices: array
+
+
+class EigResult(NamedTuple):
+    eigenvalues: array
+    eigenvectors: array
+
+
+class LstsqResult(NamedTuple):
+    solution: array
+    residuals: array
+    rank: array
+    singular_values: array
+
+
+class LUResult(NamedTuple):
+    p: array
+    L: array
+    U: array
+
+
+class LUFactorResult(NamedTuple):
+    LU: array
+    pivots: array
+
+
+class QRResult(NamedTuple):
+    Q: array
+    R: array
+
+
+class SlogdetResult(NamedTuple):
+    sign: array
+    logabsdet: array
+
+
+class SVDResult(NamedTuple):
+    U: array
+    S: array
+    Vh: array

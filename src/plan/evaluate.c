@@ -15,17 +15,21 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static fr_arena scratch, new_plan;
 
 /* A fork waits for the running evaluation, so the child inherits no half-made state. */
+static _Thread_local int fork_handlers_entered;
+
 static void before_fork(void) {
+    if (fork_handlers_entered++) return;
     pthread_mutex_lock(&lock);
     fr_buffer_cache_lock();
 }
 
 static void after_fork(void) {
+    if (--fork_handlers_entered) return;
     fr_buffer_cache_unlock();
     pthread_mutex_unlock(&lock);
 }
 
-__attribute__((constructor)) static void watch_forks(void) {
+__attribute__((constructor)) void fr_watch_forks(void) {
     pthread_atfork(before_fork, after_fork, after_fork);
 }
 

@@ -10,4 +10,7 @@ frit_status fr_evaluate(const char *name, frit_array *const *arrays, int32_t cou
 /* Bytes of the ready arrays under `a` that only pending work keeps alive. */
 int64_t fr_pinned_bytes(frit_array *a);
 
+/* Makes a fork wait for the running evaluation before it runs the handlers of the libraries loaded so far. */
+void fr_watch_forks(void);
+
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/blocking.h"
 #include "base/counters.h"
+#include "base/lapack.h"
 #include "ops/bindings.h"
 
 /* The spelling of a dtype in kernel source, such as "unsigned char". Dtype values rise along the lattice. */
