@@ -79,7 +79,7 @@ class FritFunctions(InterpreterFunctions):
     @impl(memref.GetGlobalOp)
     def run_get_global(self, interpreter: Interpreter, op: memref.GetGlobalOp, args: Values) -> Values:
         made = interpreter.get_data(FritFunctions, "globals", dict[str, frit.ShapedArray])
-        name = op.name_.string_value()
+        name = op.name_.root_reference.data
         if name not in made:
             declaration: Any = SymbolTable.lookup_symbol(op, op.name_)
             dtype = DTYPES[str(declaration.type.element_type)]

@@ -19,7 +19,8 @@ enum {
  * array and its views then have the new values, and a result that is still pending may have either.
  *
  * The memory cannot be used where it lies if the address is not aligned for the dtype, a stride is not a
- * multiple of the item size, or a bool is neither 0 nor 1. Bools are read once now to check that.
+ * multiple of the item size, or a bool is neither 0 nor 1. Bools are read once now to check that, and
+ * a refill must keep to it.
  *
  * Unless it is NULL, release(context) is called exactly once, when no array needs the memory any more. If the
  * call fails or copies, or the array is empty, that is at once. It runs on the thread that lets go last, with

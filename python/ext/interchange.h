@@ -12,7 +12,7 @@ static inline bool must_share(const argument *copy) { return !copy->flag && !is_
 /* export.c */
 
 /* The handle's value, which outsiders may use until fr_share_end; or NULL after raising. */
-frit_array *begin_sharing(PyObject *self);
+frit_array *begin_sharing(PyObject *object);
 
 /* Whether pointing the handle at a copy would leave behind memory that it shares on purpose. */
 static inline bool must_stay(PyObject *self) {

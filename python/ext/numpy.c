@@ -91,13 +91,21 @@ static PyObject *try_as_operator(PyObject *self, PyObject *args) {
 static PyObject *apply_ufunc(PyObject *self, PyObject *args, PyObject *keywords) {
     if (!keywords || !PyDict_GET_SIZE(keywords)) {
         PyObject *result = try_as_operator(self, args);
-        if (result != Py_NotImplemented) return result;
-        Py_DECREF(result);
+        /* NumPy can add an array to what Frit has no dtype for, such as a date. */
+        if (result ? result != Py_NotImplemented : !caught(PyExc_TypeError)) return result;
+        Py_XDECREF(result);
     }
     return call_in_module("frit._numpy", "apply_ufunc", "OO", args, keywords ? keywords : Py_None);
 }
 
+static PyObject *apply_function(const argument *arg) {
+    return call_in_module("frit._numpy", "apply_function", "OOOO", arg[1].object, arg[2].object,
+                          arg[3].object, arg[4].object);
+}
+
 static const definition methods[] = {
+    {"__array_function__", "self: object, func: object, types: object, args: object, kwargs: object, /",
+     .call = apply_function, .doc = "Runs a NumPy function on NumPy views, so that it gives NumPy's result."},
     {"__array__", "self: object, /, dtype: object = None, copy: object = None", .call = to_numpy,
      .doc = "A NumPy array, sharing memory where it can. bfloat16 takes its NumPy dtype from ml_dtypes."},
     {0},

@@ -186,7 +186,8 @@ static int get_buffer(PyObject *self, Py_buffer *view, int flags) {
     return 0;
 }
 
-static void drop_owner(void *owner) { Py_DECREF((PyObject *)owner); }
+static void drop_now(void *owner) { Py_DECREF((PyObject *)owner); }
+static void drop_owner(void *owner) { release_with_python(drop_now, owner); }
 
 static PyObject *flat_view(PyObject *self) {
     const frit_shaped *a = value_of(self);

@@ -37,7 +37,6 @@ static frit_status survey(const char *name, const fr_foreign *source, placement 
     frit_status status = fr_check_shape(name, source->shape, source->ndim);
     if (status == FRIT_OK) status = fr_check_dtype(name, source->dtype);
     if (status != FRIT_OK) return status;
-    p->span = 0;
     for (int axis = 0; axis < source->ndim; axis++)
         if (source->shape[axis] == 0) return FRIT_OK;
     if (!source->data) return fr_report(FRIT_ERROR_VALUE, "%s: the data is NULL", name);
@@ -111,7 +110,7 @@ static frit_array *copy_in(frit_scope *s, const char *name, const fr_foreign *so
 }
 
 static frit_array *import(frit_scope *s, const char *name, const fr_foreign *source, frit_dtype dtype) {
-    placement p;
+    placement p = {0};
     frit_status status = survey(name, source, &p);
     if (status == FRIT_OK) status = fr_check_dtype(name, dtype);
     return status == FRIT_OK ? copy_in(s, name, source, &p, dtype) : fr_reported(s, status);
@@ -158,7 +157,7 @@ static frit_array *substitute(frit_scope *s, const fr_foreign *source, placement
 frit_array *frit_wrap(frit_scope *s, const void *data, const int64_t *shape, int32_t ndim,
                       const int64_t *byte_strides, frit_dtype dtype, frit_wrap_flags flags,
                       void (*release)(void *context), void *context) {
-    placement p;
+    placement p = {0};
     frit_array *a = substitute(s, &(fr_foreign){data, dtype, ndim, shape, byte_strides, false}, &p, flags);
     fr_buffer *buffer = a ? NULL : fr_buffer_foreign(fr_default_device(), (size_t)p.span, release, context);
     if (!buffer) {

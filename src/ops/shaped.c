@@ -12,8 +12,7 @@ struct frit_shaped {
     frit_dtype dtype;
     int32_t ndim;
     int64_t size;
-    void (*release)(void *);
-    void *context;
+    fr_buffer *owner; /* only for its callback */
     int64_t shape[];
 };
 
@@ -23,42 +22,38 @@ static frit_status refuse_null(const char *name) {
     return fr_report(FRIT_ERROR_VALUE, "%s: an argument is NULL", name);
 }
 
-static frit_status describe(void *data, size_t bytes, const int64_t *shape, int32_t ndim, frit_dtype dtype,
-                            frit_shaped **result) {
-    const char *name = "ShapedArray";
-    if (result) *result = NULL;
-    if (!result || (bytes && !data)) return refuse_null(name);
+static frit_status check_memory(const char *name, const void *data, size_t bytes, const int64_t *shape,
+                                int32_t ndim, frit_dtype dtype) {
+    if (bytes && !data) return refuse_null(name);
     frit_status status = fr_check_shape(name, shape, ndim);
     if (status == FRIT_OK) status = fr_check_dtype(name, dtype);
     if (status != FRIT_OK) return status;
-    int64_t size = 1;
-    for (int axis = 0; axis < ndim; axis++) size *= shape[axis];
-    if (bytes != (size_t)(size * fr_item_bytes(dtype)))
-        return fr_report(FRIT_ERROR_VALUE, "%s: shape %s takes %" PRId64 " bytes of %s, not %zu", name,
-                         FR_SHAPE_TEXT(shape, ndim), size * fr_item_bytes(dtype), frit_dtype_name(dtype),
-                         bytes);
-    frit_shaped *a = fr_malloc(sizeof *a + (size_t)ndim * sizeof *shape);
-    if (!a) return fr_report(FRIT_ERROR_MEMORY, "%s: out of memory", name);
-    *a = (frit_shaped){data, dtype, ndim, size, NULL, NULL};
-    for (int axis = 0; axis < ndim; axis++) a->shape[axis] = shape[axis];
-    *result = a;
-    return FRIT_OK;
+    int64_t needed = fr_item_bytes(dtype);
+    for (int axis = 0; axis < ndim; axis++) needed *= shape[axis];
+    if (bytes == (size_t)needed) return FRIT_OK;
+    return fr_report(FRIT_ERROR_VALUE, "%s: shape %s takes %" PRId64 " bytes of %s, not %zu", name,
+                     FR_SHAPE_TEXT(shape, ndim), needed, frit_dtype_name(dtype), bytes);
 }
 
 frit_status frit_shaped_wrap(void *data, size_t bytes, const int64_t *shape, int32_t ndim, frit_dtype dtype,
                              void (*release)(void *context), void *context, frit_shaped **result) {
-    frit_status status = describe(data, bytes, shape, ndim, dtype, result);
-    if (status == FRIT_OK) {
-        (*result)->release = release;
-        (*result)->context = context;
-    } else if (release) {
-        release(context);
+    const char *name = "ShapedArray";
+    frit_status status = result ? check_memory(name, data, bytes, shape, ndim, dtype) : refuse_null(name);
+    frit_shaped *a = status == FRIT_OK ? fr_malloc(sizeof *a + (size_t)ndim * sizeof *shape) : NULL;
+    fr_buffer *owner = a ? fr_buffer_foreign(NULL, 0, release, context) : NULL;
+    if (result) *result = owner ? a : NULL;
+    if (!owner) {
+        fr_free(a);
+        if (release) release(context);
+        return status == FRIT_OK ? fr_report(FRIT_ERROR_MEMORY, "%s: out of memory", name) : status;
     }
-    return status;
+    *a = (frit_shaped){data, dtype, ndim, (int64_t)bytes / fr_item_bytes(dtype), owner};
+    for (int axis = 0; axis < ndim; axis++) a->shape[axis] = shape[axis];
+    return FRIT_OK;
 }
 
 void frit_shaped_free(frit_shaped *a) {
-    if (a && a->release) a->release(a->context);
+    if (a) fr_buffer_release(a->owner);
     fr_free(a);
 }
 
@@ -151,16 +146,18 @@ frit_status frit_shaped_index(const frit_shaped *a, int64_t offset, int64_t *ind
 }
 
 frit_status frit_shaped_load(const frit_shaped *a, const int64_t *index, int32_t count, void *element) {
-    int64_t offset;
-    frit_status status = locate("load", a, index, count, element ? &offset : NULL);
+    if (!element) return refuse_null("load");
+    int64_t offset = 0;
+    frit_status status = locate("load", a, index, count, &offset);
     if (status == FRIT_OK)
         memmove(element, a->data + offset * fr_item_bytes(a->dtype), (size_t)fr_item_bytes(a->dtype));
     return status;
 }
 
 frit_status frit_shaped_store(frit_shaped *a, const int64_t *index, int32_t count, const void *element) {
-    int64_t offset;
-    frit_status status = locate("store", a, index, count, element ? &offset : NULL);
+    if (!element) return refuse_null("store");
+    int64_t offset = 0;
+    frit_status status = locate("store", a, index, count, &offset);
     if (status == FRIT_OK)
         memmove(a->data + offset * fr_item_bytes(a->dtype), element, (size_t)fr_item_bytes(a->dtype));
     return status;

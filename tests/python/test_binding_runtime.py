@@ -76,12 +76,19 @@ USES = [
     "frit.broadcast_arrays(a, x)", "frit.broadcast_shapes((2,), 1)", "frit.eval({1: [a + 1, index]})",
     "frit.explain(a + 1)", "frit.result_type(a, 'int8', number)", "frit.arange(3)", "f'{a[0]:f}'",
     "frit.var(a, dtype=float)", "frit.put_along_axis(a, index, number)", "number in a",
+    "frit.from_dlpack(x)", "frit.from_dlpack(a, copy=True)", "a.__dlpack__()", "frit.asarray(x, copy=False)",
+    "frit.frombuffer(x)", "a.tobytes('F')", "a.__reduce_ex__(5)", "a.__array_interface__", "np.exp(a)",
+    "np.stack([a, x])", "round(a[0], 1)", "a.astype('bfloat16').__array__()", "frit.ShapedArray(x, 64).data",
+    "frit.ShapedArray(x, 64).store(0, x[0])", "list(frit.ShapedArray.from_array(a).copy().indices())",
+    "repr(frit.ShapedArray(x[:2], 2))", "frit.ShapedArray(x, 64).__reduce__()",
 ]  # fmt: skip
 FAILURES = [
     "a + a[:3]", "a + [a, None]", "frit.array([a, x, number])", "a[index, 'a']",
     "a.__setitem__([999], number)", "a.at[index].add(None)", "frit.where(a, x, None)",
     "frit.sum(a, (0, 'a'))", "frit.stack([a, x, None])", "a.reshape(1, 2, 3)",
     "frit.broadcast_arrays(a, x[:3])", "frit.zeros(1, number)", "memoryview(a[[999]])", "a.item()",
+    "frit.asarray(x, 'int8', copy=False)", "frit.frombuffer(x, count=99)", "frit.ShapedArray(x, 3)",
+    "frit.ShapedArray(x[::2], 32)", "frit.ShapedArray(x, 64).with_shape(3)", "a[[999]].__dlpack__()",
 ]  # fmt: skip
 
 

@@ -1,5 +1,6 @@
 """Frit arrays in NumPy's operators and functions, and in Python's built-ins."""
 
+import collections
 import operator
 
 import numpy as np
@@ -82,6 +83,19 @@ def test_functions_take_frit_arrays(rng, call):
     got, want = (eval(call, {"np": np, "x": x, "a": a}) for a in (frit.array(x), x))
     assert np.shape(got) == np.shape(want)
     np.testing.assert_allclose(got, want, rtol=1e-5, atol=1e-6)
+
+
+def test_functions_give_numpys_results():
+    small, large = frit.array([200, 100], frit.uint8), frit.full(4, 2**30)
+    assert_same(np.cumsum(small), np.uint64([200, 300]))
+    assert type(np.sum(large)) is np.int64 and np.sum(large) == 2**32
+    assert np.sum(small, where=small < 150) == 100 and np.result_type(small, large) == np.int32
+    assert np.concatenate(collections.deque([small, small])).tolist() == [200, 100] * 2
+    assert np.concatenate([frit.ones(1, frit.bfloat16)] * 2).dtype == "bfloat16"
+    assert (np.datetime64("2020-01-01") + frit.arange(2))[1] == np.datetime64("2020-01-02")
+    assert np.shape(frit.arange(3)[frit.array([3] * 2000)]) == (2000,)  # evaluating it would raise
+    np.copyto(small, 7)
+    assert small.tolist() == [7, 7]
 
 
 def test_numpy_testing():

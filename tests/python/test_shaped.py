@@ -122,6 +122,8 @@ def test_equality_is_one_bool():
 def test_memory_lives_just_as_long_as_it_is_needed():
     x, before = np.arange(4.0), frit.get_active_memory()
     source, a = weakref.ref(x), ShapedArray(x, [4])
+    for _ in range(50_000):
+        a = ShapedArray(a.data_ptr, [4])
     users = [a.data_ptr, a.indices(), a.copy(), frit.asarray(a, copy=False)]
     del x, a
     users[0][3] = 9
