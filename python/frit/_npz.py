@@ -6,7 +6,7 @@ import shutil
 import struct
 import zipfile
 import zlib
-from typing import Any
+from typing import Any, cast
 
 from frit import _core
 from frit._core import array
@@ -57,13 +57,12 @@ def _read_member(file: Any, archive: zipfile.ZipFile, info: zipfile.ZipInfo, lab
         # Reading twice, on several threads for the array and then for the checksum, beats one pass in Python.
         direct = stored and is_regular_file(file)
         source, start = (file.fileno(), _data_offset(file.fileno(), info)) if direct else (member.read, 0)
-        a: array
         _, a, consumed = _core._read_file(source, label, start, size, "npy", False, None)
         if consumed != info.file_size:
             raise ValueError(f"load: {label} is inconsistent: it goes on after its array")
         while member.read(CHUNK_BYTES):  # at the end, zipfile compares the checksum
             pass
-    return a
+    return cast(array, a)
 
 
 def read(file: Any, label: str, consumed: bytes) -> dict[str, array]:

@@ -7,7 +7,7 @@
 #include "io/elements.h"
 #include "plan/evaluate.h"
 
-enum { WIDEST_ITEM = 8 };
+enum { WIDEST_ITEM = 8, FIRST_CAPACITY = 16 };
 
 static const char *const dtype_names[FR_DTYPE_COUNT] = {
     [FRIT_BOOL] = "BOOL",   [FRIT_INT8] = "I8",       [FRIT_UINT8] = "U8",      [FRIT_INT16] = "I16",
@@ -90,8 +90,8 @@ static frit_status check_metadata(const contents *c, const fr_json *metadata) {
 }
 
 static frit_status add_entry(contents *c, const fr_json_item *item) {
-    if (c->count == c->capacity) {
-        c->capacity = 2 * c->capacity + 16;
+    if (!c->entries || c->count == c->capacity) {
+        c->capacity = fr_max(2 * c->count, FIRST_CAPACITY);
         entry *grown = fr_realloc(c->entries, (size_t)c->capacity * sizeof *grown);
         if (!grown) return fr_report_no_memory(c->subject->name);
         c->entries = grown;
