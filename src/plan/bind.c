@@ -24,7 +24,7 @@ static void apply_view(binder *b, int32_t view, const int64_t *input_strides, in
 static void lay_out_as_base(fr_vertex *vertex, int32_t number, int64_t stored) {
     vertex->laid_out = true;
     vertex->base = number;
-    vertex->offset = vertex->filled = 0;
+    vertex->offset = 0;
     vertex->stored = stored;
 }
 
@@ -72,6 +72,23 @@ static void bind_pick(binder *b, const fr_access *access, fr_operand *operand) {
         operand->pick_stride = laid_out(b, access->vertex)->node->strides[access->pick_axis];
 }
 
+/* Where a piece starts in the stored concatenation. Pieces come in order, so each concatenation on the way up
+ * has only to count how far it is filled. */
+static int64_t place_piece(binder *b, const fr_access *access) {
+    fr_vertex *vertices = b->graph->vertices;
+    const int64_t *strides = vertices[access->vertex].node->strides;
+    const frit_array *completed = vertices[access->place->vertex].node;
+    int64_t offset = 0;
+    for (int32_t at = access->joined_by;; at = vertices[at].user) {
+        fr_vertex *joint = &vertices[at];
+        int axis = __builtin_ctz(joint->node->axes);
+        offset += joint->filled * strides[axis];
+        if (completed) joint->filled = (joint->filled + completed->shape[axis]) % joint->node->shape[axis];
+        completed = completed && !joint->filled ? joint->node : NULL;
+        if (at == access->vertex) return offset;
+    }
+}
+
 /* Every access but those that follow the operands' layout. */
 static void bind_access(binder *b, const fr_access *access, fr_operand *operand) {
     fr_vertex *vertex = &b->graph->vertices[access->vertex];
@@ -90,10 +107,7 @@ static void bind_access(binder *b, const fr_access *access, fr_operand *operand)
         fr_row_major_strides(shaped->shape, shaped->ndim, own);
         strides = own;
         break;
-    case FR_ROLE_PIECE:
-        operand->offset = vertex->filled * a->strides[__builtin_ctz(a->axes)];
-        vertex->filled += shaped->shape[__builtin_ctz(a->axes)];
-        break;
+    case FR_ROLE_PIECE: operand->offset = place_piece(b, access); break;
     case FR_ROLE_REGION:
         fr_slice_strides(a, a->strides, own, &operand->offset);
         strides = own;

@@ -54,6 +54,12 @@ static bool is_sole_access(const fr_evaluation *evaluation, int32_t s, int32_t l
     return true;
 }
 
+/* A row-major copy may be viewed as a wider dtype, so it must start where any dtype can. */
+static bool is_aligned_for(const frit_array *result, const frit_array *donor, const fr_operand *load) {
+    return result->op != FR_OP_CONTIGUOUS ||
+           (uintptr_t)(donor->data + load->offset * fr_item_bytes(donor->dtype)) % FR_MAX_ITEM_BYTES == 0;
+}
+
 static void find_donor(fr_evaluation *evaluation, int32_t s, const fr_instruction *store, bool *counted) {
     const fr_step *step = &evaluation->plan->steps[s];
     fr_launch *launch = &evaluation->launches[s];
@@ -72,6 +78,9 @@ static void find_donor(fr_evaluation *evaluation, int32_t s, const fr_instructio
         *counted = true;
         const fr_vertex *donor = &evaluation->graph.vertices[step->accesses[load->operand].vertex];
         if (!dies_alone(donor, s, bytes) || !is_sole_access(evaluation, s, load->operand)) continue;
+        if (!is_aligned_for(evaluation->graph.vertices[access->vertex].node, donor->node,
+                            &launch->operands[load->operand]))
+            continue;
         launch->operands[store->operand].overwrites = load->operand;
         return;
     }

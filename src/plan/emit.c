@@ -130,7 +130,8 @@ static void emit_use(emitter out, fr_use *use) {
         emit_arithmetic(out, use, a);
     }
     fr_role role = a->op == FR_OP_CONTIGUOUS ? FR_ROLE_ROW_MAJOR : FR_ROLE_RESULT;
-    if (use->stored) emit_store(out, use, (fr_access){role, vertex, use->place, 0, true, true});
+    if (use->stored)
+        emit_store(out, use, (fr_access){role, vertex, use->place, .begins = true, .finishes = true});
 }
 
 static void emit_special_ending(emitter out, const fr_draft_kernel *kernel) {

@@ -26,6 +26,7 @@ static void add_vertex(fr_graph *graph, frit_array *a) {
     for (int32_t i = 0; i < a->input_count; i++) {
         vertex->inputs[i] = a->inputs[i]->mark;
         graph->vertices[vertex->inputs[i]].uses++;
+        graph->vertices[vertex->inputs[i]].user = graph->count;
     }
     a->mark = graph->count++;
 }

@@ -10,6 +10,7 @@ typedef struct {
     int32_t *inputs;
     int32_t input_count; /* 0 if it is ready */
     int32_t uses;        /* edges that lead to it */
+    int32_t user;        /* where the last of them comes from */
     bool ready, root;
     bool keep;   /* it outlives this evaluation and is worth storing */
     bool copies; /* a reshape that did not fold */

@@ -36,6 +36,7 @@ typedef struct {
     const fr_place *place;
     int32_t pick_axis;
     bool begins, finishes; /* it is the first, or the last, to write the vertex */
+    int32_t joined_by;     /* a piece's concatenation: the vertex, or an unstored one that is a piece of it */
 } fr_access;
 
 typedef struct {

@@ -2,7 +2,12 @@
 #include "base/settings.h"
 #include "plan/draft.h"
 
-enum { SIBLING_SEARCH = 32 }; /* vertices looked at for an input that another kernel already reads */
+enum {
+    SIBLING_SEARCH = 32, /* vertices looked at for an input that another kernel already reads */
+    /* Concatenations within concatenations. All that their pieces read is alive at once, so a loop that
+     * appends must store what it has from time to time. */
+    DEEPEST_JOINT = 4,
+};
 
 /* The first kernel to run among those that need the vertex. Whatever stores it must not run later. */
 static int32_t first_consumer(const fr_traits *traits) {
@@ -124,15 +129,33 @@ static void schedule_without_kernel(fr_draft *draft, int32_t v) {
     step->accesses[vertex->input_count] = (fr_access){FR_ROLE_ROW_MAJOR, v, .begins = true, .finishes = true};
 }
 
+/* A concatenation that only another one needs is not stored: its pieces go straight into the outer one. */
+static void write_pieces(fr_draft *draft, fr_access whole, int depth) {
+    const fr_vertex *vertex = &draft->graph->vertices[whole.joined_by];
+    for (int32_t last = vertex->input_count - 1, i = last; i >= 0; i--) {
+        const fr_vertex *piece = &draft->graph->vertices[vertex->inputs[i]];
+        fr_access access = whole;
+        access.begins &= i == 0;
+        access.finishes &= i == last;
+        if (!piece->ready && piece->node->op == FR_OP_CONCATENATE && piece->uses == 1 && !piece->root &&
+            !piece->keep && depth < DEEPEST_JOINT) {
+            access.joined_by = vertex->inputs[i];
+            write_pieces(draft, access, depth + 1);
+        } else {
+            write_into(draft, vertex->inputs[i], access);
+        }
+    }
+}
+
 static void schedule_opaque(fr_draft *draft, int32_t v) {
     const fr_vertex *vertex = &draft->graph->vertices[v];
     if (vertex->copies) {
         write_into(draft, vertex->inputs[0],
                    (fr_access){FR_ROLE_ROW_MAJOR, v, .begins = true, .finishes = true});
     } else if (vertex->node->op == FR_OP_CONCATENATE) {
-        for (int32_t last = vertex->input_count - 1, i = last; i >= 0; i--)
-            write_into(draft, vertex->inputs[i],
-                       (fr_access){FR_ROLE_PIECE, v, .begins = !i, .finishes = i == last});
+        if (draft->traits[v].uses || draft->traits[v].must_store)
+            write_pieces(draft,
+                         (fr_access){FR_ROLE_PIECE, v, .begins = true, .finishes = true, .joined_by = v}, 0);
     } else if (vertex->node->op >= FR_OP_REINTERPRET) {
         schedule_without_kernel(draft, v);
     } else {

@@ -48,3 +48,26 @@ def test_large_pending_and_repeated_parts(rng, shape):
 def test_thousands_of_parts():
     x = np.arange(6000, dtype="int32").reshape(3000, 2)
     assert_same(frit.stack([row * 2 for row in to_frit(x)]), x * 2)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_concatenations_within_concatenations(seed):
+    """Some are also results, are held, or are used twice."""
+    rng, held = np.random.default_rng(seed), []
+
+    def draw_joint(shape, depth):
+        axis = int(rng.integers(len(shape)))
+        if not depth or shape[axis] < 2 or rng.random() < 0.15:
+            return draw_pair(rng, shape, "int16")
+        cut = int(rng.integers(1, shape[axis]))
+        parts = [
+            draw_joint((*shape[:axis], n, *shape[axis + 1 :]), depth - 1) for n in (cut, shape[axis] - cut)
+        ]
+        xs, arrays = zip(*(parts[:1] * 2 if 2 * cut == shape[axis] else parts), strict=True)
+        held.append((np.concatenate(xs, axis), frit.concatenate(arrays, axis)))
+        return held[-1]
+
+    draw_joint((9, 12, 10), 7)
+    frit.eval([a for _, a in held[::-7]])
+    for x, a in reversed(held):
+        assert_same(a, x)
