@@ -147,10 +147,13 @@ def test_power_up_to_overflow(rng, dtype):
 @pytest.mark.parametrize("dtype", FLOATS)
 def test_logaddexp(rng, dtype):
     x, y = pairs(rng, dtype)
-    # The logarithm cancels a larger argument just below zero, and amplifies the rounding of x - y.
-    well_conditioned = ~(abs(np.maximum(x, y) + 0.5) < 1.5)
-    x, y = x[well_conditioned], y[well_conditioned]
-    assert_accurate(apply("logaddexp", x, y), np.logaddexp(x.astype(WIDER[dtype]), y), x, y)
+    high, low = np.maximum(x, y).astype(WIDER[dtype]), np.minimum(x, y).astype(WIDER[dtype])
+    got, exact = apply("logaddexp", x, y), np.logaddexp(high, low)
+    # Where the logarithm cancels a negative `high`, the unit of error is that of the larger of the two.
+    terms = np.maximum(abs(high), exact - high)
+    cancels = (high < 0) & (abs(exact) < terms)
+    assert_accurate(got[~cancels], exact[~cancels], x[~cancels], y[~cancels])
+    assert (abs(got - exact) <= LIMIT * np.spacing(terms.astype(dtype)))[cancels].all()
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
@@ -221,3 +224,14 @@ def test_complex_special_values(name):
     parts = [0.0, -0.0, 2.0, -2.0, np.inf, -np.inf, np.nan]
     z = np.array([complex(re, im) for re in parts for im in parts])
     np.testing.assert_allclose(apply(name, z).view(float), UNARY[name](z).view(float), rtol=1e-15)
+
+
+@pytest.mark.parametrize("dtype", ["complex64", "complex128"])
+def test_complex_division_and_sign_at_both_ends_of_the_range(rng, dtype):
+    info = np.finfo(dtype)
+    for size in [info.max, 100 * info.smallest_subnormal]:
+        parts = (rng.uniform(0.1, 1, (2, 400)) * rng.choice([-1, 1], (2, 400)) * size).astype(info.dtype)
+        z, w = parts.view(dtype)
+        wide = z.astype("clongdouble")
+        for got, exact in [(apply("divide", z, w), wide / w), (apply("sign", z), wide / abs(wide))]:
+            assert (abs(got - exact) / abs(exact)).max() <= LIMIT * info.eps

@@ -21,13 +21,27 @@ FR_INLINE FR_TYPE FR_FN(multiply)(FR_TYPE a, FR_TYPE b) {
     return FR_FN(make)(FR_PART_FN(fma)(a.re, b.re, -(a.im * b.im)), FR_PART_FN(fma)(a.re, b.im, a.im * b.re));
 }
 
+FR_INLINE FR_PART FR_FN(larger_part)(FR_TYPE a) {
+    return FR_PART_FN(larger)(FR_PART_FN(abs)(a.re), FR_PART_FN(abs)(a.im));
+}
+
+/* A power of two by which parts up to this size can be added without overflow or subnormal rounding. */
+FR_INLINE FR_PART FR_FN(safe_factor)(FR_PART size) {
+    FR_PART factor = FR_PART_FN(select)(size < FR_SMALLEST_NORMAL / FR_NEGLIGIBLE, 1 / FR_NEGLIGIBLE, 1);
+    return FR_PART_FN(select)(size > FR_LARGEST / 2, 0.5f, factor);
+}
+
 /* Smith's method: dividing through by the larger part of b avoids squaring it. */
 FR_INLINE FR_TYPE FR_FN(divide)(FR_TYPE a, FR_TYPE b) {
     int is_steep = FR_PART_FN(abs)(b.re) < FR_PART_FN(abs)(b.im);
     FR_PART a_re = is_steep ? a.im : a.re, a_im = is_steep ? -a.re : a.im;
     FR_PART large = is_steep ? b.im : b.re, small = is_steep ? -b.re : b.im;
     FR_PART ratio = small / (large == 0 ? 1 : large);
-    FR_PART scale = large == 0 ? 0 : FR_PART_FN(fma)(small, ratio, large);
+    FR_PART size = FR_PART_FN(larger)(FR_FN(larger_part)(a), FR_PART_FN(abs)(large));
+    FR_PART factor = FR_PART_FN(select)(ratio == 0, 1, FR_FN(safe_factor)(size));
+    a_re *= factor;
+    a_im *= factor;
+    FR_PART scale = large == 0 ? 0 : FR_PART_FN(fma)(small * factor, ratio, large * factor);
     FR_PART re = FR_PART_FN(fma)(a_im, ratio, a_re), im = FR_PART_FN(fma)(-a_re, ratio, a_im);
     return FR_FN(make)(re / scale, im / scale);
 }
@@ -36,11 +50,13 @@ FR_INLINE FR_TYPE FR_FN(divide)(FR_TYPE a, FR_TYPE b) {
 FR_INLINE FR_TYPE FR_FN(sign)(FR_TYPE a) {
     int re_is_infinite = FR_PART_FN(abs)(a.re) == FR_INFINITY,
         im_is_infinite = FR_PART_FN(abs)(a.im) == FR_INFINITY;
-    FR_PART magnitude = FR_FN(abs)(a), divisor = magnitude == 0 ? 1 : magnitude;
+    FR_PART factor = FR_FN(safe_factor)(FR_FN(larger_part)(a));
+    FR_TYPE scaled = FR_FN(make)(a.re * factor, a.im * factor);
+    FR_PART magnitude = FR_FN(abs)(scaled), divisor = magnitude == 0 ? 1 : magnitude;
     FR_PART re = re_is_infinite ? FR_PART_FN(copysign)(1, a.re) : 0,
             im = im_is_infinite ? FR_PART_FN(copysign)(1, a.im) : 0;
     return re_is_infinite != im_is_infinite ? FR_FN(make)(re, im)
-                                            : FR_FN(make)(a.re / divisor, a.im / divisor);
+                                            : FR_FN(make)(scaled.re / divisor, scaled.im / divisor);
 }
 
 FR_INLINE fr_b8 FR_FN(equal)(FR_TYPE a, FR_TYPE b) { return (a.re == b.re) & (a.im == b.im); }

@@ -109,7 +109,12 @@ FR_INLINE FR_TYPE FR_FN(log1p_easy)(FR_TYPE x) { return FR_FN(copysign)(FR_FN(fi
 FR_INLINE FR_TYPE FR_FN(log1p)(FR_TYPE x) { return FR_FN(log_special_cases)(1 + x, FR_FN(log1p_easy)(x)); }
 
 FR_INLINE FR_TYPE FR_FN(logaddexp)(FR_TYPE a, FR_TYPE b) {
-    /* Equal infinities have no difference. */
-    FR_TYPE distance = FR_FN(only_if)(a != b, FR_ABS(a - b));
-    return FR_FN(maximum)(a, b) + FR_FN(finite_log1p)(FR_FN(exp)(-distance));
+    FR_TYPE high = FR_FN(maximum)(a, b), low = FR_FN(smaller)(a, b);
+    FR_TYPE gap = FR_FN(only_if)(a != b, low - high); /* equal infinities have no difference */
+    /* exp multiplies the rounding error of a wide gap, which shows if `high` is too small to hide it. */
+    FR_TYPE clamped = FR_FN(exp_clamp)(gap), count = FR_FN(exp_count)(clamped, 2 * FR_EXPONENT_BIAS);
+    FR_TYPE error = low - gap - high;
+    FR_TYPE r =
+        FR_FN(exp_rest)(clamped, count, 2 * FR_EXPONENT_BIAS) + FR_FN(only_if)(FR_ABS(error) < 0.25f, error);
+    return high + FR_FN(finite_log1p)(FR_FN(scale_past_range)(FR_FN(close_exp_near_zero)(r), count));
 }
