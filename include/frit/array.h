@@ -39,6 +39,11 @@ FRIT_API const int64_t *frit_strides(frit_array *a);
  * fit `capacity` and the result is its whole length; -1 on failure. */
 FRIT_API int64_t frit_format(frit_array *a, char *text, size_t capacity);
 
+/* How many decimals that text gives every float, for the whole process; at most 100. The default, -1, gives
+ * up to six significant digits, as does any negative number. */
+FRIT_API int32_t frit_get_print_precision(void);
+FRIT_API frit_status frit_set_print_precision(int32_t decimals);
+
 /* Writes that text, or the error's, and a newline to standard output. */
 FRIT_API frit_status frit_print(frit_array *a);
 

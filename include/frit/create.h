@@ -37,6 +37,17 @@ FRIT_API frit_array *frit_linspace(frit_scope *s, frit_array *start, frit_array 
 /* Ones on the diagonal that lies `offset` above the main one. */
 FRIT_API frit_array *frit_eye(frit_scope *s, int64_t rows, int64_t columns, int64_t offset, frit_dtype dtype);
 
+typedef int32_t frit_window_kind;
+enum {
+    FRIT_WINDOW_BARTLETT = 0,
+    FRIT_WINDOW_BLACKMAN = 1,
+    FRIT_WINDOW_HAMMING = 2,
+    FRIT_WINDOW_HANNING = 3,
+};
+
+/* A symmetric taper of `count` points, or none if that is negative, which peaks at 1. */
+FRIT_API frit_array *frit_window(frit_scope *s, frit_window_kind kind, int64_t count, frit_dtype dtype);
+
 /* Floats become integers by truncating and saturating, NaN giving 0. Integers wrap, but a weak one must fit.
  * Complex numbers lose their imaginary part, except that any nonzero value is true. */
 FRIT_API frit_array *frit_astype(frit_scope *s, frit_array *a, frit_dtype dtype);

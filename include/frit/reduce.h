@@ -34,6 +34,10 @@ FRIT_API frit_array *frit_all(frit_scope *s, frit_array *a, const int32_t *axes,
 FRIT_API frit_array *frit_any(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count,
                               bool keepdims);
 
+/* In int64. */
+FRIT_API frit_array *frit_count_nonzero(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count,
+                                        bool keepdims);
+
 /* The int64 position of the first extreme, or of the first NaN; over several axes, in row-major order. */
 FRIT_API frit_array *frit_argmin(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count,
                                  bool keepdims);

@@ -3,7 +3,7 @@
 Names and argument order are those of mlx.core, with the Array API standard's added.
 """
 
-from frit import _core, _exports, dtypes
+from frit import _core, _dtype_info, _exports, dtypes
 from frit import fft as fft
 from frit import linalg as linalg
 from frit import random as random
@@ -27,16 +27,21 @@ from frit._device import set_default_stream as set_default_stream
 from frit._device import stream as stream
 from frit._device import synchronize as synchronize
 from frit._dtype import Dtype as Dtype
+from frit._dtype_info import DtypeCategory as DtypeCategory
 from frit._dtype_info import can_cast as can_cast
 from frit._dtype_info import finfo as finfo
 from frit._dtype_info import iinfo as iinfo
 from frit._dtype_info import isdtype as isdtype
+from frit._dtype_info import issubdtype as issubdtype
 from frit._files import load as load
 from frit._files import save as save
 from frit._files import save_safetensors as save_safetensors
 from frit._files import savez as savez
 from frit._files import savez_compressed as savez_compressed
 from frit._namespace_info import __array_namespace_info__ as __array_namespace_info__
+from frit._printing import PrintOptions as PrintOptions
+from frit._printing import get_printoptions as get_printoptions
+from frit._printing import printoptions as printoptions
 
 e = 2.718281828459045
 euler_gamma = 0.5772156649015329
@@ -66,5 +71,6 @@ globals().update(
     _exports.members_of(__name__),
     **{second: getattr(_core, first) for second, first in _SECOND_NAMES.items()},
     **{dtype.name: dtype for dtype in dtypes.fields().values()},
+    **_dtype_info.CATEGORIES,
     bool_=dtypes.bool_,
 )

@@ -1,4 +1,4 @@
-"""The Array API's questions about dtypes."""
+"""Questions about dtypes."""
 
 from frit import _core
 from frit._dtype import BY_NAME, PLAIN, Dtype, resolve
@@ -11,6 +11,18 @@ _KINDS = {
     "real floating": "f",
     "complex floating": "c",
     "numeric": "iufc",
+}
+
+# The letters keep one order, so a category within another is a substring of it.
+_CATEGORY_KINDS = {
+    "generic": "biufc",
+    "number": "iufc",
+    "integer": "iu",
+    "signedinteger": "i",
+    "unsignedinteger": "u",
+    "inexact": "fc",
+    "floating": "f",
+    "complexfloating": "c",
 }
 
 # The stored bits of the significand, and the largest exponent.
@@ -65,7 +77,7 @@ class iinfo:
         return f"iinfo(min={self.min}, max={self.max}, dtype={self.dtype.name})"
 
 
-def can_cast(from_: object, to: object, /) -> bool:
+def can_cast(from_: object, to: object) -> bool:
     """Whether a dtype, or an array's, promotes to another."""
     target = _plain_dtype("can_cast", to)
     return _core.result_type(_plain_dtype("can_cast", from_), target) is target
@@ -87,4 +99,39 @@ def isdtype(dtype: object, kind: object) -> bool:
     return resolved._kind in _KINDS[kind]
 
 
-can_cast.__module__ = isdtype.__module__ = "frit"
+class DtypeCategory:
+    """A family of dtypes, for issubdtype. These are all there are:
+
+    generic: bool and number
+    number: integer and inexact
+    integer: signedinteger and unsignedinteger
+    inexact: floating and complexfloating
+    """
+
+    __module__ = "frit"
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __repr__(self) -> str:
+        return f"DtypeCategory.{self.name}"
+
+    def __reduce__(self) -> str:
+        return self.name
+
+
+CATEGORIES = {name: DtypeCategory(name) for name in _CATEGORY_KINDS}
+for _category in CATEGORIES.values():
+    setattr(DtypeCategory, _category.name, _category)
+
+
+def issubdtype(arg1: object, arg2: object) -> bool:
+    """Whether a dtype or a DtypeCategory is another, or lies within it."""
+    inner, outer = (x if isinstance(x, DtypeCategory) else resolve("issubdtype", x) for x in (arg1, arg2))
+    if isinstance(outer, Dtype):
+        return inner is outer
+    kinds = inner._kind if isinstance(inner, Dtype) else _CATEGORY_KINDS[inner.name]
+    return kinds in _CATEGORY_KINDS[outer.name]
+
+
+can_cast.__module__ = isdtype.__module__ = issubdtype.__module__ = "frit"

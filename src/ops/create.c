@@ -92,6 +92,10 @@ static frit_array *real_range(frit_scope *t, double start, double stop, double s
     bool heads_there = step > 0 ? stop > start : stop < start;
     double count = heads_there ? fmax(1, ceil((stop - start) / step)) : 0;
     if (count >= 0x1p63) return too_long(t);
+    if (fr_is_integer(dtype)) { /* as in NumPy and MLX, the first two values settle an even spacing */
+        step = trunc(start + step) - trunc(start);
+        start = trunc(start);
+    }
     frit_array *steps = fr_cast(t, "arange", fr_iota(t, "arange", (int64_t)count), FRIT_FLOAT64);
     frit_array *values =
         frit_add(t, frit_multiply(t, steps, frit_float(t, count > 1 ? step : 0)), frit_float(t, start));

@@ -12,30 +12,47 @@ enum {
     INDENT = 7, /* "array([" */
     /* Many short axes can still multiply to an endless text. Past this many entries, fewer are shown. */
     MOST_ENTRIES = 1 << 16,
+    MOST_DECIMALS = 100,
 };
+
+static _Atomic int32_t precision = -1;
+
+int32_t frit_get_print_precision(void) { return atomic_load(&precision); }
+
+frit_status frit_set_print_precision(int32_t decimals) {
+    if (decimals > MOST_DECIMALS)
+        return fr_report(FRIT_ERROR_VALUE, "set_print_precision: at most %d decimals, not %d", MOST_DECIMALS,
+                         decimals);
+    atomic_store(&precision, (int32_t)fr_max(decimals, -1));
+    return FRIT_OK;
+}
 
 typedef struct {
     fr_text text;
     const frit_array *a;
+    int decimals;
     int64_t head[FRIT_MAX_RANK], tail[FRIT_MAX_RANK];
 } printer;
 
 static double plain_nan(double value) { return isnan(value) ? fabs(value) : value; }
 
-static void write_number(fr_text *text, fr_number n) {
+static void write_number(fr_text *text, fr_number n, int decimals) {
     switch (n.kind) {
     case FR_NUMBER_BOOL: fr_append(text, n.i ? "True" : "False"); break;
     case FR_NUMBER_INT: fr_append(text, "%" PRId64, n.i); break;
     case FR_NUMBER_UINT: fr_append(text, "%" PRIu64, n.u); break;
-    case FR_NUMBER_COMPLEX: fr_append(text, "%g%+gj", plain_nan(n.real), plain_nan(n.imag)); break;
-    default: fr_append(text, "%g", plain_nan(n.real));
+    default: /* printf ignores a negative precision */
+        fr_append(text, decimals < 0 ? "%.*g" : "%.*f", decimals, plain_nan(n.real));
+        if (n.kind == FR_NUMBER_COMPLEX)
+            fr_append(text, decimals < 0 ? "%+.*gj" : "%+.*fj", decimals, plain_nan(n.imag));
     }
 }
 
 static void write_axis(printer *p, int axis, int64_t offset) {
     const frit_array *a = p->a;
     if (axis == a->ndim) {
-        write_number(&p->text, fr_number_load(a->data + offset * fr_item_bytes(a->dtype), a->dtype));
+        write_number(&p->text, fr_number_load(a->data + offset * fr_item_bytes(a->dtype), a->dtype),
+                     p->decimals);
         return;
     }
     fr_append(&p->text, "[");
@@ -54,7 +71,7 @@ static void write_axis(printer *p, int axis, int64_t offset) {
 
 int64_t frit_format(frit_array *a, char *text, size_t capacity) {
     if (fr_evaluate("format", &a, 1) != FRIT_OK) return -1;
-    printer p = {.text = {text, capacity, 0}, .a = a};
+    printer p = {.text = {text, capacity, 0}, .a = a, .decimals = frit_get_print_precision()};
     for (int64_t axis = a->ndim - 1, entries = 1; axis >= 0; axis--) {
         entries *= fr_max(1, fr_min(a->shape[axis], (int64_t)2 * EDGE));
         p.head[axis] = entries <= MOST_ENTRIES ? EDGE : 1;

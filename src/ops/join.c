@@ -61,3 +61,24 @@ frit_array *frit_concatenate(frit_scope *s, frit_array *const *arrays, int32_t c
 frit_array *frit_stack(frit_scope *s, frit_array *const *arrays, int32_t count, int32_t axis) {
     return join(s, "stack", arrays, count, axis, 1);
 }
+
+/* Arrays are raised to `ndim` axes first. Vectors have only one axis to be joined along. */
+static frit_array *join_raised(frit_scope *s, const char *name, frit_array *const *arrays, int32_t count,
+                               int32_t axis, int32_t ndim) {
+    if (count < 1 || !arrays) return refuse(s, name, arrays, count, &axis, 0);
+    frit_array **raised = fr_malloc((size_t)count * sizeof(frit_array *));
+    if (!raised) return fr_own(s, fr_out_of_memory());
+    frit_scope inner, *t = fr_scope_begin(&inner, s);
+    for (int32_t i = 0; i < count; i++) raised[i] = arrays[i] ? frit_at_least(t, arrays[i], ndim) : NULL;
+    frit_array *result = join(t, name, raised, count, frit_ndim(raised[0]) > 1 ? axis : 0, 0);
+    fr_free(raised);
+    return fr_scope_end(t, s, result);
+}
+
+frit_array *frit_hstack(frit_scope *s, frit_array *const *arrays, int32_t count) {
+    return join_raised(s, "hstack", arrays, count, 1, 1);
+}
+
+frit_array *frit_vstack(frit_scope *s, frit_array *const *arrays, int32_t count) {
+    return join_raised(s, "vstack", arrays, count, 0, 2);
+}

@@ -3,6 +3,8 @@
 
 #include "ops/ops.h"
 
+enum { COSTLY_COPY_BYTES = 64 << 10 }; /* a copy of less is quicker than launching a few more kernels */
+
 typedef struct {
     frit_scope *t;
     frit_pad_mode mode;
@@ -49,15 +51,22 @@ static frit_array *margin(const padding *p, frit_array *a, int axis, bool after)
     return frit_slice(t, a, axis, start, start - width, -1);
 }
 
-static frit_array *pad_axis(const padding *p, frit_array *a, int axis) {
-    const int64_t *widths = p->widths[axis];
-    if (fr_failed(a) || !(widths[0] || widths[1])) return a;
-    frit_array *pieces[3];
-    int32_t count = 0;
-    if (widths[0]) pieces[count++] = margin(p, a, axis, false);
-    pieces[count++] = a;
-    if (widths[1]) pieces[count++] = margin(p, a, axis, true);
-    return frit_concatenate(p->t, pieces, count, axis);
+/* Pads the first `count` axes. A margin that is cut from what is padded so far makes that be stored and
+ * copied. With `in_one_pass` it is cut from `a` and padded in turn, which takes more kernels, but small ones.
+ */
+static frit_array *pad_axes(const padding *p, frit_array *a, int count, bool in_one_pass) {
+    frit_array *padded = a;
+    for (int axis = 0; axis < count && !fr_failed(padded); axis++) {
+        frit_array *pieces[] = {NULL, padded, NULL};
+        const int64_t *widths = p->widths[axis];
+        for (int after = 0; after < 2; after++)
+            if (widths[after])
+                pieces[after ? 2 : 0] = in_one_pass ? pad_axes(p, margin(p, a, axis, after), axis, false)
+                                                    : margin(p, padded, axis, after);
+        if (widths[0] || widths[1])
+            padded = frit_concatenate(p->t, pieces + !widths[0], 3 - !widths[0] - !widths[1], axis);
+    }
+    return padded;
 }
 
 static frit_status check_widths(padding *p, const frit_array *a, const int64_t *widths, int32_t count) {
@@ -67,7 +76,9 @@ static frit_status check_widths(padding *p, const frit_array *a, const int64_t *
     for (int axis = 0; axis < a->ndim; axis++) {
         shape[axis] = a->shape[axis];
         for (int side = 0; side < 2; side++) {
-            int64_t width = p->widths[axis][side] = widths[(2 * axis + side) % count];
+            int64_t width = p->widths[axis][side] = widths[count == 1   ? 0
+                                                           : count == 2 ? side
+                                                                        : 2 * axis + side];
             if (width < 0)
                 return fr_report(FRIT_ERROR_VALUE, "pad: the width %" PRId64 " is negative", width);
             shape[axis] += fr_min(width, INT64_MAX / 4); /* then refused as too large */
@@ -92,7 +103,7 @@ frit_array *frit_pad(frit_scope *s, frit_array *a, const int64_t *widths, int32_
     value = fr_cast(t, "pad", value ? value : frit_int(t, 0), a->dtype);
     p.values = value->size == 1 ? fr_reshape(t, "pad", value, FRIT_NO_SHAPE)
                                 : fr_broadcast(t, "pad", value, FRIT_SHAPE(a->ndim, 2));
-    frit_array *padded = fr_failed(p.values) ? p.values : a;
-    for (int axis = 0; axis < a->ndim; axis++) padded = pad_axis(&p, padded, axis);
-    return fr_scope_end(t, s, fr_snapshot(t, padded));
+    if (fr_failed(p.values)) return fr_scope_end(t, s, p.values);
+    bool in_one_pass = mode != FRIT_PAD_CONSTANT && fr_bytes(a) >= COSTLY_COPY_BYTES;
+    return fr_scope_end(t, s, fr_snapshot(t, pad_axes(&p, a, a->ndim, in_one_pass)));
 }

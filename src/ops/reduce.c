@@ -222,3 +222,12 @@ bool fr_is_ever_false(frit_scope *t, frit_array *condition) {
     frit_item_int(frit_all(t, condition, FRIT_ALL_AXES, false), &always);
     return !always;
 }
+
+frit_array *frit_count_nonzero(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count,
+                               bool keepdims) {
+    fr_summary r;
+    frit_array *error = fr_summary_begin(&r, s, "count_nonzero", a, axes, count, keepdims, FRIT_AUTO);
+    if (error) return error;
+    frit_array *ones = cast(&r, cast(&r, a, FRIT_BOOL), r.count <= INT32_MAX ? FRIT_INT32 : FRIT_INT64);
+    return fr_summary_end(&r, cast(&r, fr_reduce(&r, FR_OP_SUM, ones), FRIT_INT64));
+}

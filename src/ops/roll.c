@@ -1,11 +1,22 @@
 /* Circular shifts. */
 #include "ops/ops.h"
 
-static frit_array *roll_axis(frit_scope *t, frit_array *a, int axis, int64_t shift) {
-    if (!shift) return a;
-    frit_array *pieces[] = {frit_slice(t, a, axis, -shift, FRIT_END, 1),
-                            frit_slice(t, a, axis, 0, -shift, 1)};
-    return frit_concatenate(t, pieces, 2, axis);
+enum { MOST_DOUBLINGS = 3 };
+
+/* Rolls the axes from `first` on. Rolling a result again makes that be stored and copied. Rolling both halves
+ * before they are joined takes one pass, but doubles the kernels, so only `doublings` axes do that. */
+static frit_array *roll_axes(frit_scope *t, frit_array *a, const int64_t *shifts, int first, int doublings) {
+    for (int axis = first; axis < a->ndim; axis++) {
+        int64_t shift = shifts[axis];
+        if (!shift) continue;
+        frit_array *halves[] = {frit_slice(t, a, axis, -shift, FRIT_END, 1),
+                                frit_slice(t, a, axis, 0, -shift, 1)};
+        for (int i = 0; i < 2 && doublings; i++)
+            halves[i] = roll_axes(t, halves[i], shifts, axis + 1, doublings - 1);
+        a = frit_concatenate(t, halves, 2, axis);
+        if (doublings) break;
+    }
+    return a;
 }
 
 frit_array *frit_roll(frit_scope *s, frit_array *a, const int64_t *shifts, int32_t shift_count,
@@ -28,6 +39,6 @@ frit_array *frit_roll(frit_scope *s, frit_array *a, const int64_t *shifts, int32
     }
     frit_scope inner, *t = fr_scope_begin(&inner, s);
     frit_array *rolled = flat ? fr_reshape(t, "roll", a, &a->size, 1) : a;
-    for (int axis = 0; axis < rolled->ndim; axis++) rolled = roll_axis(t, rolled, axis, totals[axis]);
+    rolled = roll_axes(t, rolled, totals, 0, MOST_DOUBLINGS);
     return fr_scope_end(t, s, fr_snapshot(t, fr_reshape(t, "roll", rolled, a->shape, a->ndim)));
 }

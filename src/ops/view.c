@@ -24,20 +24,26 @@ frit_array *fr_reshape(frit_scope *s, const char *name, frit_array *a, const int
                        ndim);
 }
 
+/* Works out an extent of -1. False if the shape cannot have that size. */
+static bool settle(const int64_t *shape, int ndim, int64_t wanted, int64_t *settled) {
+    int64_t size = 1;
+    int open = -1;
+    for (int axis = 0; axis < ndim; axis++) {
+        if (shape[axis] == -1 && open < 0) open = axis;
+        settled[axis] = axis == open ? 1 : shape[axis];
+        if (settled[axis] < 0 || __builtin_mul_overflow(size, settled[axis], &size)) return false;
+    }
+    if (open < 0) return size == wanted;
+    if (size) settled[open] = wanted / size;
+    return size && wanted % size == 0;
+}
+
 frit_array *frit_reshape(frit_scope *s, frit_array *a, const int64_t *shape, int32_t ndim) {
     if (fr_failed(a)) return fr_pass_on(s, "reshape", a);
     if (ndim < 0 || ndim > FRIT_MAX_RANK || (ndim && !shape))
         return fr_reported(s, fr_check_shape("reshape", shape, ndim));
-    int64_t settled[FRIT_MAX_RANK] = {0}, size = 1;
-    int open = -1;
-    bool possible = true;
-    for (int axis = 0; axis < ndim; axis++) {
-        if (shape[axis] == -1 && open < 0) open = axis;
-        settled[axis] = axis == open ? 1 : shape[axis];
-        possible &= settled[axis] >= 0 && !__builtin_mul_overflow(size, settled[axis], &size);
-    }
-    if (possible && open >= 0 && size) size *= settled[open] = a->size / size;
-    if (!possible || size != a->size || (open >= 0 && !size && settled[open]))
+    int64_t settled[FRIT_MAX_RANK] = {0};
+    if (!settle(shape, ndim, a->size, settled))
         return fr_fail(s, FRIT_ERROR_VALUE, "reshape: cannot make shape %s from shape %s",
                        FR_SHAPE_TEXT(shape, ndim), FR_SHAPE_TEXT(a->shape, a->ndim));
     return fr_reshape(s, "reshape", a, settled, ndim);
@@ -45,9 +51,11 @@ frit_array *frit_reshape(frit_scope *s, frit_array *a, const int64_t *shape, int
 
 frit_array *frit_flatten(frit_scope *s, frit_array *a, int32_t first, int32_t last) {
     if (fr_failed(a)) return fr_pass_on(s, "flatten", a);
-    int rank = a->ndim ? a->ndim : 1; /* a scalar flattens as one element does */
-    frit_status status = fr_check_axis("flatten", &first, rank);
-    if (status == FRIT_OK) status = fr_check_axis("flatten", &last, rank);
+    if (!a->ndim) return fr_reshape(s, "flatten", a, FRIT_SHAPE(1));
+    first = (int32_t)fr_max(first, -a->ndim);
+    last = (int32_t)fr_min(last, a->ndim - 1);
+    frit_status status = fr_check_axis("flatten", &first, a->ndim);
+    if (status == FRIT_OK) status = fr_check_axis("flatten", &last, a->ndim);
     if (status != FRIT_OK) return fr_reported(s, status);
     if (first > last)
         return fr_fail(s, FRIT_ERROR_VALUE, "flatten: axis %d comes after axis %d", first, last);
@@ -56,7 +64,32 @@ frit_array *frit_flatten(frit_scope *s, frit_array *a, int32_t first, int32_t la
         if (axis <= first || axis > last) shape[++to] = 1;
         shape[to] *= a->shape[axis];
     }
-    return fr_reshape(s, "flatten", a, shape, rank - (last - first));
+    return fr_reshape(s, "flatten", a, shape, a->ndim - (last - first));
+}
+
+frit_array *frit_unflatten(frit_scope *s, frit_array *a, int32_t axis, const int64_t *shape, int32_t ndim) {
+    if (fr_failed(a)) return fr_pass_on(s, "unflatten", a);
+    frit_status status = fr_check_axis("unflatten", &axis, a->ndim);
+    if (status != FRIT_OK) return fr_reported(s, status);
+    int after = a->ndim - 1 - axis, room = FRIT_MAX_RANK - axis - after;
+    if (ndim < 1 || ndim > room || !shape)
+        return fr_fail(s, FRIT_ERROR_VALUE, "unflatten: needs from 1 to %d extents", room);
+    int64_t settled[FRIT_MAX_RANK];
+    if (!settle(shape, ndim, a->shape[axis], settled + axis))
+        return fr_fail(s, FRIT_ERROR_VALUE, "unflatten: cannot make shape %s from axis %d of shape %s",
+                       FR_SHAPE_TEXT(shape, ndim), axis, FR_SHAPE_TEXT(a->shape, a->ndim));
+    memcpy(settled, a->shape, axis * sizeof *settled);
+    memcpy(settled + axis + ndim, a->shape + axis + 1, after * sizeof *settled);
+    return fr_reshape(s, "unflatten", a, settled, axis + ndim + after);
+}
+
+frit_array *frit_at_least(frit_scope *s, frit_array *a, int32_t ndim) {
+    if (fr_failed(a)) return fr_pass_on(s, "at_least", a);
+    if (ndim < 1 || ndim > 3)
+        return fr_fail(s, FRIT_ERROR_VALUE, "at_least: the rank %d is not 1, 2 or 3", ndim);
+    if (a->ndim >= ndim) return fr_strong(s, "at_least", a);
+    int64_t shape[] = {a->ndim == 2 ? a->shape[0] : 1, a->ndim ? a->shape[a->ndim - 1] : 1, 1};
+    return fr_reshape(s, "at_least", a, shape, ndim);
 }
 
 frit_array *fr_drop_axes(frit_scope *s, const char *name, frit_array *a, fr_mask axes) {

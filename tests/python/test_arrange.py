@@ -114,6 +114,20 @@ def test_offsets_may_be_vast():
         assert [b.sum().item() for b in got] == [kept, 6 - kept, kept, 0, 0]
 
 
+def test_changes_of_rank(rng):
+    for x, a in cases(rng, rounds=1):
+        assert_same(a.ravel(), x.ravel())
+        for name in ["atleast_1d", "atleast_2d", "atleast_3d"]:
+            assert_same(getattr(frit, name)(a), getattr(np, name)(x))
+            assert_all_same(getattr(frit, name)(a, a.T), getattr(np, name)(x, x.T))
+        for name in ["hstack", "vstack"]:
+            assert_same(getattr(frit, name)([a, a]), getattr(np, name)([x, x]))
+    x, a = draw_pair(rng, (2, 12, 5), "int8")
+    assert_same(frit.unflatten(a, -2, (3, -1, 2)), x.reshape(2, 3, 2, 2, 5))
+    assert_same(frit.flatten(a, -9, 9), x.ravel())
+    assert_same(frit.identity(3, frit.int8), np.identity(3, "int8"))
+
+
 @pytest.mark.parametrize("shape", LARGE_SHAPES, ids=str)
 def test_large_arrays(rng, shape):
     x, a = draw_pair(rng, shape, pick(rng, ["uint8", "int16", "float32"]))
@@ -158,6 +172,10 @@ def test_large_arrays(rng, shape):
         ("diag(a[0], -(2**63))", "too large"),
         ("tril(a[0])", "two axes"),
         ("tri(-1)", "negative"),
+        ("unflatten(a, 1, (2, -1))", "cannot make"),
+        ("unflatten(a, 0, (1,) * 31 + (2,))", "1 to 31"),
+        ("hstack([a, a[0]])", "do not join"),
+        ("vstack([])", "at least one"),
     ],
 )
 def test_refusals(call, words):

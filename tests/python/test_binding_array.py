@@ -265,3 +265,14 @@ def test_a_failed_evaluation_surfaces_everywhere():
     for use in (frit.eval, repr, memoryview, np.asarray, frit.array.tolist, float, bool):
         with pytest.raises(IndexError):
             use(frit.arange(3)[frit.array([3])])
+
+
+def test_print_options_nest_and_are_restored():
+    a = frit.array([1.23456, 1e10, frit.nan])
+    with frit.printoptions(precision=2):
+        with pytest.raises(KeyError), frit.printoptions(0):
+            raise KeyError
+        assert repr(a) == "array([1.23, 10000000000.00, nan], dtype=float32)"
+        assert repr(frit.array([1])) == "array([1], dtype=int32)"
+        assert frit.get_printoptions().precision == 2
+    assert repr(a) == "array([1.23456, 1e+10, nan], dtype=float32)"

@@ -64,6 +64,11 @@ def test_arange_is_exact_for_large_integers():
     assert frit.arange(2**64 - 4, 2**64 - 1, dtype=frit.uint64).tolist() == list(range(2**64 - 4, 2**64 - 1))
 
 
+def test_arange_steps_evenly_in_an_integer_dtype():
+    for bounds in [(0, 3, 0.5), (0.9, 5, 1.5), (-0.5, 3, 1.0), (2.0, 9, 3)]:
+        assert_same(frit.arange(*bounds, dtype=frit.int32), np.arange(*bounds, dtype="int32"))
+
+
 def test_arange_across_threads_and_through_views():
     x = np.arange(-5, 900_016, 3, dtype="int32")
     assert_same(frit.arange(-5, 900_016, 3), x)

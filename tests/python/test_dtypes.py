@@ -191,3 +191,13 @@ def test_isdtype_matches_numpy():
     assert frit.isdtype(frit.int8, frit.int8) and not frit.isdtype(frit.int8, frit.int16)
     with pytest.raises(ValueError, match=r"^isdtype: "):
         frit.isdtype(frit.int8, "whole")
+
+
+def test_issubdtype_agrees_with_numpy():
+    categories = ["generic", "number", "integer", "signedinteger", "unsignedinteger", "inexact", "floating"]
+    names = [*categories, "complexfloating", "bool_", "int8", "uint8", "float16", "float64", "complex64"]
+    for inner in names:
+        want = [np.issubdtype(getattr(np, inner), getattr(np, outer)) for outer in names]
+        assert [frit.issubdtype(getattr(frit, inner), getattr(frit, outer)) for outer in names] == want
+    assert frit.issubdtype(frit.bfloat16, frit.DtypeCategory.floating)
+    assert pickle.loads(pickle.dumps(frit.inexact)) is frit.inexact

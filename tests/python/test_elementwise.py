@@ -94,7 +94,8 @@ def test_values_and_their_independence_of_position(rng, name, dtype):
 @pytest.mark.once
 @pytest.mark.parametrize("name", [name for name, oracle in ORACLES.items() if oracle.takes != DTYPES])
 def test_unsupported_dtypes_are_refused(name):
-    for dtype in set(DTYPES) - set(ORACLES[name].takes):
+    checked_elsewhere = COMPLEX if name == "logaddexp" else []
+    for dtype in set(DTYPES) - {*ORACLES[name].takes, *checked_elsewhere}:
         with pytest.raises(ValueError, match=rf"{name}.*{dtype}"):
             getattr(frit, name)(*[frit.ones(3, dtype)] * ORACLES[name].arity)
 

@@ -58,6 +58,16 @@ PROGRAMS = {
     "cheap and shared": (lambda xp, x: (lambda e: e[1:] - e[:-1])(x * 2), [(5000,)], 1),
     "gather": (lambda xp, t, x: t[(x > 0).astype(xp.int32)] * 2, [(2,), (5000,)], 1),
     "concatenation": (lambda xp, x: xp.concatenate([x + 1, xp.exp(x)]), [(5000,)], 2),
+    "concatenations within one": (
+        lambda xp, x: xp.vstack([xp.hstack([x, -x]), xp.hstack([x * 2, x])]),
+        [(70, 30)],
+        4,
+    ),
+    "padding": (lambda xp, x: xp.pad(x * 2, 1), [(300, 200)], 5),
+    "roll of two axes": (lambda xp, x: xp.roll(x, (1, 2), (0, 1)), [(300, 200)], 4),
+    "tile": (lambda xp, x: xp.tile(x, (2, 3)), [(300, 200)], 1),
+    "triangle, after its two ranges": (lambda xp, x: xp.tril(x * 2, 1), [(300, 200)], 3),
+    "closeness": (lambda xp, x, y: xp.isclose(x, y, 0.5).sum(), [(5000,)] * 2, 1),
 }
 
 

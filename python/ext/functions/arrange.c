@@ -101,7 +101,7 @@ static PyObject *meshgrid(const argument *arg) {
                        frit_meshgrid(p.scope, ARRAYS_OF(arg[0]), cartesian, arg[1].flag, p.results));
 }
 
-#define DIAGONAL "a: array, /, offset: int = 0, axis1: int32 = 0, axis2: int32 = 1, "
+#define DIAGONAL "a: array, offset: int = 0, axis1: int32 = 0, axis2: int32 = 1, "
 #define DIAGONAL_OF(arg) (arg)[0].array, (arg)[1].integer, (arg)[2].int32, (arg)[3].int32
 #define TRIANGLE "x: array, k: int = 0, *, " STREAM
 

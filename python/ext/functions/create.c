@@ -36,13 +36,26 @@ static frit_array *arange(const argument *arg) {
 }
 
 static frit_array *linspace(const argument *arg) {
-    return frit_linspace(NULL, arg[0].array, arg[1].array, arg[2].integer, arg[4].flag, arg[3].dtype);
+    return frit_linspace(NULL, arg[0].array, arg[1].array, arg[2].integer, arg[3].flag, arg[4].dtype);
 }
 
 static frit_array *eye(const argument *arg) {
     int64_t rows = arg[0].integer, columns = is_none(&arg[1]) ? rows : arg[1].integer;
     return frit_eye(NULL, rows, columns, arg[2].integer, arg[3].dtype);
 }
+
+static frit_array *identity(const argument *arg) {
+    return frit_eye(NULL, arg[0].integer, arg[0].integer, 0, arg[1].dtype);
+}
+
+static frit_array *window(frit_window_kind kind, const argument *arg) {
+    return frit_window(NULL, kind, arg[0].integer, FRIT_AUTO);
+}
+
+static frit_array *bartlett(const argument *arg) { return window(FRIT_WINDOW_BARTLETT, arg); }
+static frit_array *blackman(const argument *arg) { return window(FRIT_WINDOW_BLACKMAN, arg); }
+static frit_array *hamming(const argument *arg) { return window(FRIT_WINDOW_HAMMING, arg); }
+static frit_array *hanning(const argument *arg) { return window(FRIT_WINDOW_HANNING, arg); }
 
 static bool already_is(PyObject *object, frit_dtype dtype) {
     return is_handle(object) && (dtype == FRIT_AUTO || dtype == frit_dtype_of(peek(object)));
@@ -95,6 +108,8 @@ static PyObject *result_type(const argument *arg) {
 }
 
 #define SHAPED "shape: shape, dtype: dtype = None, *, " DEVICE STREAM
+#define WINDOW "M: int, *, " STREAM
+#define WINDOW_DOC "\n\nThe M points have x evenly spaced from -1 to 1."
 #define ALIKE "a: array, /, dtype: dtype = None, *, " DEVICE STREAM
 
 const definition creation_functions[] = {
@@ -118,13 +133,20 @@ const definition creation_functions[] = {
      .doc = "start, start + step, ... up to but without stop. A lone bound is stop, and start is then 0.\n\n"
             "Integers count exactly and give the default integer, or a 64-bit one if they need it."},
     {"linspace",
-     "start: operand, stop: operand, num: int = 50, dtype: dtype = None, *, endpoint: bool = True, " DEVICE
+     "start: operand, stop: operand, num: int = 50, endpoint: bool = True, dtype: dtype = None, *, " DEVICE
          STREAM,
      .record = linspace,
      .doc = "num evenly spaced values from start to stop, which is left out unless endpoint is true."},
     {"eye", "n: int, m: int = None, k: int = 0, dtype: dtype = None, *, " DEVICE STREAM, .record = eye,
      .doc = "An n by m matrix, square by default, with ones on the diagonal k above the main one."},
-    {"asarray", "a: object, /, dtype: dtype = None, *, copy: bool = None, " DEVICE STREAM, .call = asarray,
+    {"identity", "n: int, dtype: dtype = None, *, " DEVICE STREAM, .record = identity,
+     .doc = "The n by n matrix with ones on its main diagonal."},
+    {"bartlett", WINDOW, .record = bartlett, .doc = "The triangular window, 1 - abs(x)." WINDOW_DOC},
+    {"blackman", WINDOW, .record = blackman,
+     .doc = "Blackman's window, 0.42 + 0.5 cos(pi x) + 0.08 cos(2 pi x)." WINDOW_DOC},
+    {"hamming", WINDOW, .record = hamming, .doc = "Hamming's window, 0.54 + 0.46 cos(pi x)." WINDOW_DOC},
+    {"hanning", WINDOW, .record = hanning, .doc = "Hann's window, 0.5 + 0.5 cos(pi x)." WINDOW_DOC},
+    {"asarray", "a: object, dtype: dtype = None, *, copy: bool = None, " DEVICE STREAM, .call = asarray,
      .doc = "a as an array, keeping its dtype unless another is given. It takes whatever array does.\n\n"
             "An array of the right dtype is returned itself, unless copy is true. Anything else is copied,\n"
             "unless copy is false. Then the result shares the memory of a, which Frit never writes, and sees "

@@ -10,6 +10,14 @@ static frit_array *all(const argument *arg) { return frit_all(NULL, REDUCTION_OF
 static frit_array *any(const argument *arg) { return frit_any(NULL, REDUCTION_OF(arg)); }
 static frit_array *argmin(const argument *arg) { return frit_argmin(NULL, REDUCTION_OF(arg)); }
 static frit_array *argmax(const argument *arg) { return frit_argmax(NULL, REDUCTION_OF(arg)); }
+static frit_array *count_nonzero(const argument *arg) { return frit_count_nonzero(NULL, REDUCTION_OF(arg)); }
+static frit_array *logsumexp(const argument *arg) { return frit_logsumexp(NULL, REDUCTION_OF(arg)); }
+
+static PyObject *minmax(const argument *arg) {
+    frit_scope *s = frit_scope_open();
+    return close_as_tuple("minmax", s,
+                          FRIT_ARRAYS(frit_min(s, REDUCTION_OF(arg)), frit_max(s, REDUCTION_OF(arg))));
+}
 
 frit_array *record_spread(const char *op, spread_function *function, const argument *arg) {
     const argument *ddof = &arg[3], *correction = &arg[4], *dtype = &arg[5];
@@ -41,6 +49,11 @@ const definition reduction_functions[] = {
      .doc = "The smallest element. NaN propagates." AXES_DOC},
     {"max", PLAIN_REDUCTION, .record = max, .method = METHOD_WITH_OUT,
      .doc = "The largest element. NaN propagates." AXES_DOC},
+    {"minmax", PLAIN_REDUCTION, .call = minmax, .doc = "The pair of min and max." AXES_DOC},
+    {"logsumexp", PLAIN_REDUCTION, .record = logsumexp, .method = METHOD,
+     .doc = "log(sum(exp(a))), without overflow on the way." AXES_DOC},
+    {"count_nonzero", PLAIN_REDUCTION, .record = count_nonzero,
+     .doc = "How many elements are nonzero, as int64." AXES_DOC},
     {"all", PLAIN_REDUCTION, .record = all, .method = METHOD_WITH_OUT,
      .doc = "Whether every element is nonzero." AXES_DOC},
     {"any", PLAIN_REDUCTION, .record = any, .method = METHOD_WITH_OUT,

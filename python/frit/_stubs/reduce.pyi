@@ -1,6 +1,6 @@
 from typing import SupportsFloat
 
-from frit import _ArrayLike, _DtypeLike, _Ints, array
+from frit import _ArrayLike, _DtypeLike, _Ints, _Place, array
 
 def sum(
     a: _ArrayLike,
@@ -9,7 +9,7 @@ def sum(
     keepdims: bool = False,
     *,
     dtype: _DtypeLike | None = None,
-    stream: None = None,
+    stream: _Place = None,
 ) -> array: ...
 def prod(
     a: _ArrayLike,
@@ -18,7 +18,7 @@ def prod(
     keepdims: bool = False,
     *,
     dtype: _DtypeLike | None = None,
-    stream: None = None,
+    stream: _Place = None,
 ) -> array: ...
 def mean(
     a: _ArrayLike,
@@ -27,7 +27,7 @@ def mean(
     keepdims: bool = False,
     *,
     dtype: _DtypeLike | None = None,
-    stream: None = None,
+    stream: _Place = None,
 ) -> array: ...
 def var(
     a: _ArrayLike,
@@ -38,7 +38,7 @@ def var(
     *,
     correction: SupportsFloat | None = None,
     dtype: _DtypeLike | None = None,
-    stream: None = None,
+    stream: _Place = None,
 ) -> array: ...
 def std(
     a: _ArrayLike,
@@ -49,23 +49,32 @@ def std(
     *,
     correction: SupportsFloat | None = None,
     dtype: _DtypeLike | None = None,
-    stream: None = None,
+    stream: _Place = None,
 ) -> array: ...
 def min(
-    a: _ArrayLike, /, axis: _Ints | None = None, keepdims: bool = False, *, stream: None = None
+    a: _ArrayLike, /, axis: _Ints | None = None, keepdims: bool = False, *, stream: _Place = None
 ) -> array: ...
 def max(
-    a: _ArrayLike, /, axis: _Ints | None = None, keepdims: bool = False, *, stream: None = None
+    a: _ArrayLike, /, axis: _Ints | None = None, keepdims: bool = False, *, stream: _Place = None
 ) -> array: ...
 def all(
-    a: _ArrayLike, /, axis: _Ints | None = None, keepdims: bool = False, *, stream: None = None
+    a: _ArrayLike, /, axis: _Ints | None = None, keepdims: bool = False, *, stream: _Place = None
 ) -> array: ...
 def any(
-    a: _ArrayLike, /, axis: _Ints | None = None, keepdims: bool = False, *, stream: None = None
+    a: _ArrayLike, /, axis: _Ints | None = None, keepdims: bool = False, *, stream: _Place = None
 ) -> array: ...
 def argmin(
-    a: _ArrayLike, /, axis: _Ints | None = None, keepdims: bool = False, *, stream: None = None
+    a: _ArrayLike, /, axis: _Ints | None = None, keepdims: bool = False, *, stream: _Place = None
 ) -> array: ...
 def argmax(
-    a: _ArrayLike, /, axis: _Ints | None = None, keepdims: bool = False, *, stream: None = None
+    a: _ArrayLike, /, axis: _Ints | None = None, keepdims: bool = False, *, stream: _Place = None
+) -> array: ...
+def minmax(
+    a: _ArrayLike, /, axis: _Ints | None = None, keepdims: bool = False, *, stream: _Place = None
+) -> tuple[array, array]: ...
+def logsumexp(
+    a: _ArrayLike, /, axis: _Ints | None = None, keepdims: bool = False, *, stream: _Place = None
+) -> array: ...
+def count_nonzero(
+    a: _ArrayLike, /, axis: _Ints | None = None, keepdims: bool = False, *, stream: _Place = None
 ) -> array: ...
