@@ -18,7 +18,25 @@ void *(*fr_host_lapack)(const char *name);
 
 /* Threads may fill it at once. A lock would deadlock with the host's, which an import hands over. */
 static void *_Atomic table[FR_LAPACK_ROUTINES][PRECISIONS];
+static void *_Atomic get_threads, *_Atomic set_threads;
 static atomic_bool found;
+
+/* In the library that holds `routine`, or one that it depends on. SciPy's wheels prefix the names. */
+static void find_thread_controls(void *routine) {
+    Dl_info place;
+    void *library = dladdr(routine, &place) ? dlopen(place.dli_fname, RTLD_NOW | RTLD_NOLOAD) : NULL;
+    if (!library) return;
+    bool prefixed = dlsym(library, "scipy_openblas_get_num_threads");
+    get_threads = dlsym(library, prefixed ? "scipy_openblas_get_num_threads" : "openblas_get_num_threads");
+    set_threads = dlsym(library, prefixed ? "scipy_openblas_set_num_threads" : "openblas_set_num_threads");
+}
+
+int fr_swap_lapack_threads(int count) {
+    if (!get_threads || !set_threads) return 0;
+    int before = ((int (*)(void))get_threads)();
+    if (count != before) ((void (*)(int))set_threads)(count);
+    return before;
+}
 
 /* From the host if there is no `library`. */
 static bool fill_table(void *library) {
@@ -32,6 +50,7 @@ static bool fill_table(void *library) {
             if (!address) return false;
             table[routine][precision] = address;
         }
+    find_thread_controls(table[0][0]);
     return found = true;
 }
 

@@ -8,7 +8,9 @@
 
 enum {
     MOST_THREADS = 32,     /* OpenBLAS has buffers for only so many callers, and ends the process past them */
-    SHARED_WORK = 1 << 20, /* multiplications in a matrix, above which LAPACK's own threads are left to it */
+    /* Multiplications in a matrix above which LAPACK's own threads pay: for a few matrices, and for more. */
+    LONE_WORK = 1 << 21,
+    STACKED_WORK = 1 << 27,
     CALL_WORK = 1000,      /* what a call of LAPACK costs before any arithmetic */
     ALWAYS_SMALL = 8,      /* rows, up to which the small loops pay even with idle lanes */
 };
@@ -146,10 +148,15 @@ frit_status fr_cpu_linalg(const fr_routine_call *call) {
 
     int64_t groups = fr_ceil_div(job.count, job.small.lanes);
     double work = (double)w.m * w.n * ((double)w.k + w.r) + CALL_WORK;
-    int threads = work > SHARED_WORK ? 1 : (int)fr_min(fr_threads_for(work * (double)groups), MOST_THREADS);
+    /* Two pools at once spin against each other. The choice must not follow the number of threads, since the
+     * bits may follow the choice. */
+    bool shared_out = work <= (job.count < 4 ? LONE_WORK : STACKED_WORK);
+    int lapack_threads = shared_out && !job.small.run ? fr_swap_lapack_threads(1) : 0;
+    int threads = shared_out ? (int)fr_min(fr_threads_for(work * (double)groups), fr_min(groups, MOST_THREADS)) : 1;
     w.threads = threads > 1 ? 1 : fr_thread_count();
     for (int thread = 0; thread < threads; thread++) job.workers[thread] = w;
     fr_parallel_for(groups, 1 + (int64_t)(32 * CALL_WORK / work), threads, take_part, &job);
+    if (lapack_threads) fr_swap_lapack_threads(lapack_threads);
     for (int thread = 0; thread < threads; thread++)
         for (int room = 0; room < FR_ROOMS; room++)
             if (job.workers[thread].rooms[room]) fr_buffer_release(job.workers[thread].rooms[room]);
