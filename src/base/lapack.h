@@ -11,7 +11,8 @@ extern void *(*fr_host_lapack)(const char *name);
 /* Whether every routine is there. After a failure the next call looks again. */
 bool fr_find_lapack(void);
 
-/* If the LAPACK that was found is OpenBLAS, sets its number of threads and gives the one before. Else gives 0. */
+/* If the LAPACK that was found is OpenBLAS, sets its number of threads and gives the one before. Else gives
+ * 0. */
 int fr_swap_lapack_threads(int count);
 
 /* By their real names; the complex ones are heevd and ungqr. */

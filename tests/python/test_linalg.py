@@ -167,6 +167,50 @@ def test_eigenvalues(rng, dtype):
             assert_orthonormal(v, dtype)
 
 
+def awkward_stack(rng, m, n, dtype):
+    """Random matrices, then ones with low ranks, repeated values, and extreme or graded scales."""
+    x = rng.standard_normal((43, m, n))
+    x[:4] = x[:4, :, :1] * x[:4, :1, :]
+    x[4:8] = [0 * x[0], 1 + 0 * x[0], np.eye(m, n), -np.eye(m, n)[::-1]]
+    x[8:12] = np.linalg.qr(rng.standard_normal((4, 32, 32))).Q[:, :m, :n]
+    x[12:16] *= 1e-4 ** np.arange(n)
+    x[16:18] *= np.reshape([np.finfo(dtype).max / 1000, np.finfo(dtype).tiny * 1000], (2, 1, 1))
+    return placed(rng, x, dtype)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("shape", [(1, 1), (2, 2), (3, 3), (5, 2), (3, 7), (12, 12), (32, 4)], ids=str)
+def test_stacks_of_small_matrices(rng, dtype, shape):
+    x, a = awkward_stack(rng, *shape, dtype)
+    k, unit = min(shape), np.maximum(abs(x).max((1, 2), keepdims=True), np.finfo(dtype).tiny)
+    for full in [False, True]:
+        q, r = linalg.qr(a, mode="complete" if full else "reduced")
+        u, s, vh = linalg.svd(a, full_matrices=full)
+        assert_near(wide(r)[18:], np.linalg.qr(x[18:], "complete" if full else "reduced").R, dtype)
+        assert_near(wide(q) @ (wide(r) / unit), x / unit, dtype)
+        assert_near(wide(u)[..., :k] * (wide(s)[:, None] / unit) @ wide(vh)[:, :k], x / unit, dtype)
+        for basis in (q, u, vh.mT):
+            assert_orthonormal(basis, dtype)
+    for values in (s, linalg.svdvals(a)):
+        assert_near(wide(values) / unit[:, 0], np.linalg.svdvals(x / unit), dtype)
+    h = x[:, :k, :k] / unit
+    w, v = linalg.eigh(a[:, :k, :k])
+    assert_orthonormal(v, dtype)
+    assert_near(wide(v) * (wide(w)[:, None] / unit) @ wide(v).mT, np.tril(h) + np.tril(h, -1).mT, dtype)
+    for values in (w, linalg.eigvalsh(a[:, :k, :k])):
+        assert_near(wide(values) / unit[:, 0], np.linalg.eigvalsh(h), dtype)
+
+
+@pytest.mark.parametrize("count", [4, 40])
+def test_a_matrix_that_is_not_finite_spoils_only_its_own_results(rng, count):
+    x = draw(rng, (count, 3, 3), "float32")
+    clean = [*linalg.eigh(x), *linalg.svd(x)]
+    x[1, 2, 0], x[2, 1, 1] = np.nan, np.inf
+    for got, want in zip([*linalg.eigh(x), *linalg.svd(x)], map(to_numpy, clean), strict=True):
+        want[1:3] = np.nan
+        assert_same(got, want)
+
+
 def of_rank(rng, shape, rank, dtype):
     u, _, vh = np.linalg.svd(wide(draw(rng, shape, dtype)), full_matrices=False)
     return placed(rng, u[..., :rank] * rng.uniform(1, 3, rank) @ vh[..., :rank, :], dtype)

@@ -4,15 +4,17 @@
 #include "base/pool.h"
 #include "base/settings.h"
 #include "cpu/linalg/worker.h"
-#include "cpu/loops/small_matrices.h"
+#include "cpu/loops/small_matrices/small_matrices.h"
 
 enum {
-    MOST_THREADS = 32,     /* OpenBLAS has buffers for only so many callers, and ends the process past them */
+    MOST_THREADS = 32, /* OpenBLAS has buffers for only so many callers, and ends the process past them */
     /* Multiplications in a matrix above which LAPACK's own threads pay: for a few matrices, and for more. */
     LONE_WORK = 1 << 21,
     STACKED_WORK = 1 << 27,
-    CALL_WORK = 1000,      /* what a call of LAPACK costs before any arithmetic */
-    ALWAYS_SMALL = 8,      /* rows, up to which the small loops pay even with idle lanes */
+    CALL_WORK = 1000, /* what a call of LAPACK costs before any arithmetic */
+    ALWAYS_SMALL = 8, /* rows, up to which the small loops pay even with idle lanes */
+    JACOBI_SIDE = 12,
+    JACOBI_COUNT = 32, /* fewer matrices keep LAPACK's signs, which people compare with NumPy's */
 };
 
 static const struct {
@@ -53,6 +55,8 @@ static char *matrix_at(const fr_tensor *t, int64_t position) {
     return t->size ? fr_tensor_at(t, (fr_mask)3 << (t->ndim - 2), position) : t->data;
 }
 
+static int64_t longest_side(const fr_linalg_worker *w) { return fr_max(fr_max(w->m, w->n), w->r); }
+
 /* These two give a bit for each matrix at fault. */
 static uint32_t drive_one(const stack_job *job, fr_linalg_worker *w, int64_t position) {
     w->a.data = matrix_at(&w->call->inputs[0], position);
@@ -62,21 +66,24 @@ static uint32_t drive_one(const stack_job *job, fr_linalg_worker *w, int64_t pos
 }
 
 static uint32_t drive_lanes(const stack_job *job, fr_linalg_worker *w, int64_t first) {
+    w->result = w->call->result.data + first * job->result_bytes;
     fr_small_matrices group = {w->kind,
                                w->option,
+                               w->m,
                                w->n,
                                w->r,
                                (int)fr_min(job->small.lanes, job->count - first),
-                               .a_steps = {w->a.row_step, w->a.column_step},
-                               .b_steps = {w->b.row_step, w->b.column_step}};
+                               .a = {{0}, w->a.row_step, w->a.column_step},
+                               .b = {{0}, w->b.row_step, w->b.column_step},
+                               .result = w->result,
+                               .result_items = job->result_bytes / w->item_bytes,
+                               .room = fr_take_room(w, FR_ROOM_A, fr_small_room_bytes(longest_side(w)))};
     for (int lane = 0; lane < group.count; lane++) {
-        group.a[lane] = matrix_at(&w->call->inputs[0], first + lane);
-        if (w->r) group.b[lane] = matrix_at(&w->call->inputs[1], first + lane);
+        group.a.data[lane] = matrix_at(&w->call->inputs[0], first + lane);
+        if (w->r) group.b.data[lane] = matrix_at(&w->call->inputs[1], first + lane);
     }
-    group.result = w->result = w->call->result.data + first * job->result_bytes;
-    group.room = fr_take_room(w, FR_ROOM_A, fr_small_room_bytes(w->n, w->r));
     uint32_t flagged = job->small.run(&group);
-    if (w->kind < FR_LINALG_DETERMINANT) return flagged;
+    if (w->kind != FR_LINALG_DETERMINANT && w->kind != FR_LINALG_LOG_DETERMINANT) return flagged;
     for (int lane = 0; lane < group.count; lane++, w->result += job->result_bytes)
         fr_write_determinant(w, (char *)group.room + lane * w->item_bytes, job->small.lanes * w->item_bytes,
                              fr_has(flagged, lane));
@@ -117,11 +124,13 @@ static fr_linalg_worker first_worker(const fr_routine_call *call) {
     return w;
 }
 
-static fr_small_loop choose_loop(const fr_linalg_worker *w, int64_t count) {
-    int64_t size = fr_max(w->n, w->r);
-    bool small = w->kind <= FR_LINALG_LOG_DETERMINANT && !fr_is_complex(w->dtype) && size <= FR_SMALL_ROWS &&
-                 (size <= ALWAYS_SMALL || count >= size / 2);
-    return small ? FR_BY_ISA(fr_settings()->isa, fr_small_loop)(w->dtype) : (fr_small_loop){NULL, 1};
+static bool suits_lanes(const fr_linalg_worker *w, int64_t count) {
+    int64_t side = longest_side(w);
+    if (fr_is_complex(w->dtype) || side > FR_SMALL_SIDE || !w->k) return false;
+    if (w->kind == FR_LINALG_EIGH || w->kind == FR_LINALG_SVD)
+        return w->k <= JACOBI_SIDE && count >= JACOBI_COUNT;
+    return (w->kind <= FR_LINALG_LOG_DETERMINANT || w->kind == FR_LINALG_QR) &&
+           (side <= ALWAYS_SMALL || count >= side / 2);
 }
 
 static frit_status report(const stack_job *job, const fr_linalg_worker *w) {
@@ -142,7 +151,8 @@ frit_status fr_cpu_linalg(const fr_routine_call *call) {
     job.count = 1;
     for (int axis = 0; axis < call->inputs[0].ndim - 2; axis++) job.count *= call->inputs[0].shape[axis];
     job.result_bytes = call->result.size / job.count * fr_item_bytes(call->result.dtype);
-    job.small = choose_loop(&w, job.count);
+    job.small = suits_lanes(&w, job.count) ? FR_BY_ISA(fr_settings()->isa, fr_small_loop)(w.dtype)
+                                           : (fr_small_loop){NULL, 1};
     atomic_init(&job.out_of_memory, false);
     atomic_init(&job.first_fault, job.count);
 
@@ -152,7 +162,8 @@ frit_status fr_cpu_linalg(const fr_routine_call *call) {
      * bits may follow the choice. */
     bool shared_out = work <= (job.count < 4 ? LONE_WORK : STACKED_WORK);
     int lapack_threads = shared_out && !job.small.run ? fr_swap_lapack_threads(1) : 0;
-    int threads = shared_out ? (int)fr_min(fr_threads_for(work * (double)groups), fr_min(groups, MOST_THREADS)) : 1;
+    int threads =
+        shared_out ? (int)fr_min(fr_threads_for(work * (double)groups), fr_min(groups, MOST_THREADS)) : 1;
     w.threads = threads > 1 ? 1 : fr_thread_count();
     for (int thread = 0; thread < threads; thread++) job.workers[thread] = w;
     fr_parallel_for(groups, 1 + (int64_t)(32 * CALL_WORK / work), threads, take_part, &job);
