@@ -10,7 +10,7 @@ from frit import _core
 
 def _view(a: Any) -> Any:
     # NumPy drops the errors of a buffer that it asks for itself.
-    memory = memoryview(a)  # type: ignore[arg-type]
+    memory = memoryview(a)
     if a.dtype is not frit.bfloat16:
         return np.asarray(memory)
     try:
@@ -18,7 +18,7 @@ def _view(a: Any) -> Any:
     except ImportError:
         raise TypeError("__array__: NumPy has no bfloat16; install ml_dtypes, or use astype") from None
     # No buffer format stands for bfloat16, so the elements go over as uint16.
-    return np.asarray(memoryview(_core._share_as_bits(memory))).view(bfloat16)
+    return _view(_core._share_as_bits(memory)).view(bfloat16)
 
 
 def to_numpy(a: frit.array, dtype: Any, copy: bool | None) -> Any:
