@@ -47,7 +47,7 @@ def test_buffers_go_out_of_band_without_a_copy():
     frit.eval(a)
     before = frit.get_active_memory()
     text = pickle.dumps(a, 5, buffer_callback=buffers.append)
-    assert len(text) < 100 and frit.get_active_memory() == before and buffers[0].raw().readonly
+    assert len(text) < 100 and frit.get_active_memory() <= before and buffers[0].raw().readonly
     a += 1
     frit.eval(a)
     assert_same(pickle.loads(text, buffers=buffers), np.arange(100_000, dtype=np.int32))

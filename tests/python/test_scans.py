@@ -121,7 +121,7 @@ def test_dtypes():
     assert_same(frit.cumulative_sum(small, include_initial=True), np.int32([0, 100, 200]))
     assert_same(frit.cumulative_prod(small.astype(frit.uint8)[None], axis=1), np.uint32([[100, 10000]]))
     assert_same(frit.cumulative_prod(small[:0], include_initial=True), np.int32([1]))
-    assert_same(np.cumsum(small[None]), np.int8([100, -56]))
+    assert_same(small[None].cumsum(), np.int8([100, -56]))
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import array
 import copy
 import ctypes
+import gc
 import pickle
 import subprocess
 import sys
@@ -120,6 +121,7 @@ def test_equality_is_one_bool():
 
 
 def test_memory_lives_just_as_long_as_it_is_needed():
+    gc.collect()
     x, before = np.arange(4.0), frit.get_active_memory()
     source, a = weakref.ref(x), ShapedArray(x, [4])
     for _ in range(50_000):

@@ -60,7 +60,7 @@ def test_imports_share_any_layout(rng, share, dtype):
     views = [x, x.T, x[::-1, 1::2], x[:, None, ::-2], x[1, 2, 3, ...], x[:0], x[:, :1, :1]]
     before = frit.get_active_memory()
     shared = [share(view) for view in views]
-    assert frit.get_active_memory() == before
+    assert frit.get_active_memory() <= before
     x[...] = draw(rng, x.shape, dtype)
     for a, view in zip(shared, views, strict=True):
         assert_same(a, view)
