@@ -3,6 +3,8 @@
 
 #include "cpu/lowering.h"
 
+enum { LEAST_CALL = 64 }; /* elements */
+
 int32_t fr_add_slot(fr_lowering *l, fr_slot slot) {
     FR_GROW(l->arena, l->program->slots, l->program->slot_count);
     l->program->slots[l->program->slot_count] = slot;
@@ -61,10 +63,14 @@ int fr_find_levels(const fr_lowering *l, fr_tile *const *tiles, int count, fr_ma
     return found;
 }
 
+static int64_t turns(const fr_lowering *l, const fr_level *level) {
+    return level->scale * (level->dim == FR_NO_DIM ? 1 : l->blocks->block[level->dim]);
+}
+
 int64_t fr_run_length(const fr_lowering *l, fr_tile *const *tiles, int count, fr_mask dims) {
     fr_level levels[FR_MAX_DIMS];
     fr_find_levels(l, tiles, count, dims, levels);
-    return levels[0].scale * (levels[0].dim == FR_NO_DIM ? 1 : l->blocks->block[levels[0].dim]);
+    return turns(l, levels);
 }
 
 fr_call *fr_add_call(fr_lowering *l, fr_phase phase, fr_loop *loop, fr_tile *const *tiles, int count,
@@ -85,7 +91,17 @@ fr_call *fr_add_call(fr_lowering *l, fr_phase phase, fr_loop *loop, fr_tile *con
 fr_call *fr_call_over(fr_lowering *l, fr_phase phase, fr_loop *loop, fr_tile *const *tiles, int count,
                       fr_mask dims) {
     fr_level levels[FR_MAX_DIMS];
-    return fr_add_call(l, phase, loop, tiles, count, levels, fr_find_levels(l, tiles, count, dims, levels));
+    int found = fr_find_levels(l, tiles, count, dims, levels);
+    /* A few short rows are not worth a call, so a longer level takes their place. Scatters keep their order.
+     */
+    for (int i = 2; i < found && !l->launch->kernel->scatters; i++) {
+        fr_level rows = levels[1];
+        if (turns(l, &rows) >= turns(l, &levels[i]) || turns(l, levels) * turns(l, &rows) >= LEAST_CALL)
+            continue;
+        levels[1] = levels[i];
+        levels[i] = rows;
+    }
+    return fr_add_call(l, phase, loop, tiles, count, levels, found);
 }
 
 void fr_call_elementwise(fr_lowering *l, const fr_elementwise_call *request) {

@@ -28,6 +28,47 @@ FR_INLINE void copy_rows(side to, int64_t to_step, side from, int64_t from_step,
         copy_row(to.at + r * to.pitch, to_step, from.at + r * from.pitch, from_step, n, size);
 }
 
+typedef uint64_t words __attribute__((vector_size(16)));
+
+FR_INLINE words repeat_element(const char *element, int64_t size) {
+    uint64_t parts[2] = {0};
+    memcpy(parts, element, (size_t)size);
+    if (size < 8) parts[0] *= UINT64_MAX / (UINT64_MAX >> (64 - 8 * size)); /* a one in each lane */
+    return (words){parts[0], parts[size > 8]};
+}
+
+/* Dense rows of `width` to twice `width` bytes take two moves, which may overlap. A source with no step is
+ * one element, repeated. */
+FR_INLINE void copy_by_ends(side to, side from, int64_t bytes, int64_t rows, int64_t size, int64_t width) {
+    for (int64_t r = 0; r < rows && from.step; r++) {
+        char *target = to.at + r * to.pitch, *source = from.at + r * from.pitch;
+        memcpy(target, source, (size_t)width);
+        memcpy(target + bytes - width, source + bytes - width, (size_t)width);
+    }
+    for (int64_t r = 0; r < rows && !from.step; r++) {
+        char *target = to.at + r * to.pitch;
+        words repeated = repeat_element(from.at + r * from.pitch, size);
+        for (int64_t done = 0, part = fr_min(width, sizeof repeated); done < width; done += part) {
+            memcpy(target + done, &repeated, (size_t)part);
+            memcpy(target + bytes - width + done, &repeated, (size_t)part);
+        }
+    }
+}
+
+/* For rows of three elements or more. */
+FR_INLINE void copy_short_rows(side to, side from, int64_t bytes, int64_t rows, int64_t size) {
+    if (bytes <= 4 && size == 1)
+        copy_by_ends(to, from, bytes, rows, size, 2);
+    else if (bytes <= 8 && size <= 2)
+        copy_by_ends(to, from, bytes, rows, size, 4);
+    else if (bytes <= 16 && size <= 4)
+        copy_by_ends(to, from, bytes, rows, size, 8);
+    else if (bytes <= 32)
+        copy_by_ends(to, from, bytes, rows, size, 16);
+    else
+        copy_by_ends(to, from, bytes, rows, size, 32);
+}
+
 #ifdef __x86_64__
 FR_INLINE __m128i interleave(__m128i a, __m128i b, bool high, int64_t size) {
     if (size == 1) return high ? _mm_unpackhi_epi8(a, b) : _mm_unpacklo_epi8(a, b);
@@ -78,6 +119,10 @@ FR_INLINE void copy(const fr_span *span, int64_t size) {
     side to = {span->data[0], span->step[0], span->pitch[0]},
          from = {span->data[1], span->step[1], span->pitch[1]};
     int64_t n = span->n, rows = span->rows;
+    if (n > 2 && n * size <= LINE && to.step == size && (from.step == size || !from.step)) {
+        copy_short_rows(to, from, n * size, rows, size);
+        return;
+    }
     if (n < SHORT_ROW && n < rows) {
         to = turned(to), from = turned(from);
         n = span->rows, rows = span->n;
