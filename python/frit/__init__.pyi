@@ -27,16 +27,21 @@ from frit._device import set_default_stream as set_default_stream
 from frit._device import stream as stream
 from frit._device import synchronize as synchronize
 from frit._dtype import Dtype as Dtype
+from frit._dtype_info import DtypeCategory as DtypeCategory
 from frit._dtype_info import can_cast as can_cast
 from frit._dtype_info import finfo as finfo
 from frit._dtype_info import iinfo as iinfo
 from frit._dtype_info import isdtype as isdtype
+from frit._dtype_info import issubdtype as issubdtype
 from frit._files import load as load
 from frit._files import save as save
 from frit._files import save_safetensors as save_safetensors
 from frit._files import savez as savez
 from frit._files import savez_compressed as savez_compressed
 from frit._namespace_info import __array_namespace_info__ as __array_namespace_info__
+from frit._printing import PrintOptions as PrintOptions
+from frit._printing import get_printoptions as get_printoptions
+from frit._printing import printoptions as printoptions
 from frit._stubs.arrange import *
 from frit._stubs.contraction import *
 from frit._stubs.convolution import *
@@ -80,6 +85,15 @@ uint16: Dtype
 uint32: Dtype
 uint64: Dtype
 
+complexfloating: DtypeCategory
+floating: DtypeCategory
+generic: DtypeCategory
+inexact: DtypeCategory
+integer: DtypeCategory
+number: DtypeCategory
+signedinteger: DtypeCategory
+unsignedinteger: DtypeCategory
+
 class _HasArray(Protocol):
     def __array__(self) -> Any: ...
 
@@ -107,7 +121,12 @@ _Ints: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 class array:
     __hash__: ClassVar[None]  # type: ignore[assignment]
     def __init__(
-        self, val: _ArrayLike, dtype: _DtypeLike | None = None, *, device: None = None, stream: None = None
+        self,
+        val: _ArrayLike,
+        dtype: _DtypeLike | None = None,
+        *,
+        device: _Place = None,
+        stream: _Place = None,
     ) -> None: ...
     @property
     def shape(self) -> tuple[int, ...]: ...
@@ -135,28 +154,52 @@ class array:
     def imag(self) -> array: ...
     def item(self) -> Any: ...
     def tolist(self) -> Any: ...
-    def tobytes(self, /, order: Literal["C", "F"] = "C", *, stream: None = None) -> bytes: ...
-    def copy(self, /, *, stream: None = None) -> array: ...
+    def tobytes(self, /, order: Literal["C", "F"] = "C", *, stream: _Place = None) -> bytes: ...
+    def copy(self, /, *, stream: _Place = None) -> array: ...
     def to_device(self, device: Device | DeviceType | str, /, *, stream: _Place = None) -> Self: ...
     def __array_namespace__(self, /, *, api_version: str | None = None) -> Any: ...
-    def abs(self, /, *, stream: None = None) -> array: ...
+    def abs(self, /, *, stream: _Place = None) -> array: ...
     def all(
-        self, /, axis: _Ints | None = None, keepdims: _Bool = False, *, stream: None = None, out: None = None
+        self,
+        /,
+        axis: _Ints | None = None,
+        keepdims: _Bool = False,
+        *,
+        stream: _Place = None,
+        out: None = None,
     ) -> array: ...
     def any(
-        self, /, axis: _Ints | None = None, keepdims: _Bool = False, *, stream: None = None, out: None = None
+        self,
+        /,
+        axis: _Ints | None = None,
+        keepdims: _Bool = False,
+        *,
+        stream: _Place = None,
+        out: None = None,
     ) -> array: ...
     def argmax(
-        self, /, axis: _Ints | None = None, keepdims: _Bool = False, *, stream: None = None, out: None = None
+        self,
+        /,
+        axis: _Ints | None = None,
+        keepdims: _Bool = False,
+        *,
+        stream: _Place = None,
+        out: None = None,
     ) -> array: ...
     def argmin(
-        self, /, axis: _Ints | None = None, keepdims: _Bool = False, *, stream: None = None, out: None = None
+        self,
+        /,
+        axis: _Ints | None = None,
+        keepdims: _Bool = False,
+        *,
+        stream: _Place = None,
+        out: None = None,
     ) -> array: ...
     def astype(
-        self, /, dtype: _DtypeLike, *, copy: _Bool = True, device: None = None, stream: None = None
+        self, /, dtype: _DtypeLike, stream: _Place = None, *, device: _Place = None, copy: _Bool = True
     ) -> array: ...
-    def conj(self, /, *, stream: None = None) -> array: ...
-    def cos(self, /, *, stream: None = None) -> array: ...
+    def conj(self, /, *, stream: _Place = None) -> array: ...
+    def cos(self, /, *, stream: _Place = None) -> array: ...
     def cummax(
         self,
         /,
@@ -164,7 +207,7 @@ class array:
         *,
         reverse: _Bool = False,
         inclusive: _Bool = True,
-        stream: None = None,
+        stream: _Place = None,
     ) -> array: ...
     def cummin(
         self,
@@ -173,7 +216,7 @@ class array:
         *,
         reverse: _Bool = False,
         inclusive: _Bool = True,
-        stream: None = None,
+        stream: _Place = None,
     ) -> array: ...
     def cumprod(
         self,
@@ -183,7 +226,7 @@ class array:
         reverse: _Bool = False,
         inclusive: _Bool = True,
         dtype: _DtypeLike | None = None,
-        stream: None = None,
+        stream: _Place = None,
         out: None = None,
     ) -> array: ...
     def cumsum(
@@ -194,7 +237,7 @@ class array:
         reverse: _Bool = False,
         inclusive: _Bool = True,
         dtype: _DtypeLike | None = None,
-        stream: None = None,
+        stream: _Place = None,
         out: None = None,
     ) -> array: ...
     def logcumsumexp(
@@ -204,19 +247,36 @@ class array:
         *,
         reverse: _Bool = False,
         inclusive: _Bool = True,
-        stream: None = None,
+        stream: _Place = None,
     ) -> array: ...
     def dot(self, b: _ArrayLike, /, *, stream: _Place = None) -> array: ...
-    def exp(self, /, *, stream: None = None) -> array: ...
-    def flatten(
-        self, /, start_axis: SupportsIndex = 0, end_axis: SupportsIndex = -1, *, stream: None = None
+    def diag(self, /, k: SupportsIndex = 0, *, stream: _Place = None) -> array: ...
+    def diagonal(
+        self,
+        offset: SupportsIndex = 0,
+        axis1: SupportsIndex = 0,
+        axis2: SupportsIndex = 1,
+        stream: _Place = None,
     ) -> array: ...
-    def log(self, /, *, stream: None = None) -> array: ...
-    def log10(self, /, *, stream: None = None) -> array: ...
-    def log1p(self, /, *, stream: None = None) -> array: ...
-    def log2(self, /, *, stream: None = None) -> array: ...
+    def exp(self, /, *, stream: _Place = None) -> array: ...
+    def flatten(
+        self, /, start_axis: SupportsIndex = 0, end_axis: SupportsIndex = -1, *, stream: _Place = None
+    ) -> array: ...
+    def log(self, /, *, stream: _Place = None) -> array: ...
+    def log10(self, /, *, stream: _Place = None) -> array: ...
+    def log1p(self, /, *, stream: _Place = None) -> array: ...
+    def log2(self, /, *, stream: _Place = None) -> array: ...
+    def logsumexp(
+        self, /, axis: _Ints | None = None, keepdims: _Bool = False, *, stream: _Place = None
+    ) -> array: ...
     def max(
-        self, /, axis: _Ints | None = None, keepdims: _Bool = False, *, stream: None = None, out: None = None
+        self,
+        /,
+        axis: _Ints | None = None,
+        keepdims: _Bool = False,
+        *,
+        stream: _Place = None,
+        out: None = None,
     ) -> array: ...
     def mean(
         self,
@@ -225,13 +285,19 @@ class array:
         keepdims: _Bool = False,
         *,
         dtype: _DtypeLike | None = None,
-        stream: None = None,
+        stream: _Place = None,
         out: None = None,
     ) -> array: ...
     def min(
-        self, /, axis: _Ints | None = None, keepdims: _Bool = False, *, stream: None = None, out: None = None
+        self,
+        /,
+        axis: _Ints | None = None,
+        keepdims: _Bool = False,
+        *,
+        stream: _Place = None,
+        out: None = None,
     ) -> array: ...
-    def moveaxis(self, /, source: _Ints, destination: _Ints, *, stream: None = None) -> array: ...
+    def moveaxis(self, /, source: _Ints, destination: _Ints, *, stream: _Place = None) -> array: ...
     def prod(
         self,
         /,
@@ -239,17 +305,21 @@ class array:
         keepdims: _Bool = False,
         *,
         dtype: _DtypeLike | None = None,
-        stream: None = None,
+        stream: _Place = None,
         out: None = None,
     ) -> array: ...
-    def reciprocal(self, /, *, stream: None = None) -> array: ...
-    def reshape(self, /, *shape: _Ints, stream: None = None) -> array: ...
-    def round(self, /, decimals: SupportsIndex = 0, *, stream: None = None, out: None = None) -> array: ...
-    def rsqrt(self, /, *, stream: None = None) -> array: ...
-    def sin(self, /, *, stream: None = None) -> array: ...
-    def sqrt(self, /, *, stream: None = None) -> array: ...
-    def square(self, /, *, stream: None = None) -> array: ...
-    def squeeze(self, /, axis: _Ints | None = None, *, stream: None = None) -> array: ...
+    def ravel(self, /, *, stream: _Place = None) -> array: ...
+    def reciprocal(self, /, *, stream: _Place = None) -> array: ...
+    def reshape(self, /, *shape: _Ints, stream: _Place = None) -> array: ...
+    def round(self, /, decimals: SupportsIndex = 0, *, stream: _Place = None, out: None = None) -> array: ...
+    def rsqrt(self, /, *, stream: _Place = None) -> array: ...
+    def sin(self, /, *, stream: _Place = None) -> array: ...
+    def split(
+        self, /, indices_or_sections: _ArrayLike, axis: SupportsIndex = 0, *, stream: _Place = None
+    ) -> list[array]: ...
+    def sqrt(self, /, *, stream: _Place = None) -> array: ...
+    def square(self, /, *, stream: _Place = None) -> array: ...
+    def squeeze(self, /, axis: _Ints | None = None, *, stream: _Place = None) -> array: ...
     def std(
         self,
         /,
@@ -259,7 +329,7 @@ class array:
         *,
         correction: SupportsFloat | None = None,
         dtype: _DtypeLike | None = None,
-        stream: None = None,
+        stream: _Place = None,
         out: None = None,
     ) -> array: ...
     def sum(
@@ -269,11 +339,11 @@ class array:
         keepdims: _Bool = False,
         *,
         dtype: _DtypeLike | None = None,
-        stream: None = None,
+        stream: _Place = None,
         out: None = None,
     ) -> array: ...
-    def swapaxes(self, /, axis1: SupportsIndex, axis2: SupportsIndex, *, stream: None = None) -> array: ...
-    def transpose(self, /, *axes: _Ints | None, stream: None = None) -> array: ...
+    def swapaxes(self, /, axis1: SupportsIndex, axis2: SupportsIndex, *, stream: _Place = None) -> array: ...
+    def transpose(self, /, *axes: _Ints | None, stream: _Place = None) -> array: ...
     def var(
         self,
         /,
@@ -283,9 +353,10 @@ class array:
         *,
         correction: SupportsFloat | None = None,
         dtype: _DtypeLike | None = None,
-        stream: None = None,
+        stream: _Place = None,
         out: None = None,
     ) -> array: ...
+    def view(self, /, dtype: _DtypeLike, *, stream: _Place = None) -> array: ...
     def __array__(self, dtype: Any = None, copy: _Bool | None = None) -> Any: ...
     @property
     def __array_interface__(self) -> dict[str, Any]: ...

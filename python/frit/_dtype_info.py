@@ -110,6 +110,15 @@ class DtypeCategory:
 
     __module__ = "frit"
 
+    generic: "DtypeCategory"
+    number: "DtypeCategory"
+    integer: "DtypeCategory"
+    signedinteger: "DtypeCategory"
+    unsignedinteger: "DtypeCategory"
+    inexact: "DtypeCategory"
+    floating: "DtypeCategory"
+    complexfloating: "DtypeCategory"
+
     def __init__(self, name: str) -> None:
         self.name = name
 

@@ -80,7 +80,7 @@ static PyObject *asarray(const argument *arg) {
 static PyObject *astype(const argument *arg) {
     if (!already_is(arg[0].object, arg[1].dtype))
         return wrap("astype", to_array("astype", arg[0].object, arg[1].dtype, KEEP_ALL_DOUBLES));
-    return arg[2].flag ? wrap("astype", hold_unshared(arg[0].object)) : Py_NewRef(arg[0].object);
+    return arg[4].flag ? wrap("astype", hold_unshared(arg[0].object)) : Py_NewRef(arg[0].object);
 }
 
 static frit_array *contiguous(const argument *arg) { return frit_contiguous(NULL, arg[0].array); }
@@ -133,8 +133,8 @@ const definition creation_functions[] = {
      .doc = "start, start + step, ... up to but without stop. A lone bound is stop, and start is then 0.\n\n"
             "Integers count exactly and give the default integer, or a 64-bit one if they need it."},
     {"linspace",
-     "start: operand, stop: operand, num: int = 50, endpoint: bool = True, dtype: dtype = None, *, " DEVICE
-         STREAM,
+     "start: operand, stop: operand, num: int = 50, endpoint: bool = True, dtype: dtype = None, " STREAM
+     ", *, device: device = None",
      .record = linspace,
      .doc = "num evenly spaced values from start to stop, which is left out unless endpoint is true."},
     {"eye", "n: int, m: int = None, k: int = 0, dtype: dtype = None, *, " DEVICE STREAM, .record = eye,
@@ -152,7 +152,7 @@ const definition creation_functions[] = {
             "unless copy is false. Then the result shares the memory of a, which Frit never writes, and sees "
             "what\n"
             "its owner writes between evaluations; or ValueError says why it cannot."},
-    {"astype", "a: object, /, dtype: dtype, *, copy: bool = True, " DEVICE STREAM, .call = astype,
+    {"astype", "a: object, /, dtype: dtype, " STREAM ", *, " DEVICE "copy: bool = True", .call = astype,
      .method = METHOD,
      .doc = "The elements converted to dtype. With copy=False an array of that dtype is returned itself.\n\n"
             "Floats become integers by truncating and saturating, NaN giving 0. Integers wrap. Complex\n"

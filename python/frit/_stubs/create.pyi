@@ -52,9 +52,9 @@ def linspace(
     num: SupportsIndex = 50,
     endpoint: bool = True,
     dtype: _DtypeLike | None = None,
+    stream: _Place = None,
     *,
     device: _Place = None,
-    stream: _Place = None,
 ) -> array: ...
 def eye(
     n: SupportsIndex,
@@ -81,7 +81,7 @@ def asarray(
     stream: _Place = None,
 ) -> array: ...
 def astype(
-    a: _ArrayLike, /, dtype: _DtypeLike, *, copy: bool = True, device: _Place = None, stream: _Place = None
+    a: _ArrayLike, /, dtype: _DtypeLike, stream: _Place = None, *, device: _Place = None, copy: bool = True
 ) -> array: ...
 def contiguous(a: _ArrayLike, /, allow_col_major: bool = False, *, stream: _Place = None) -> array: ...
 def result_type(*arrays_and_dtypes: _ArrayLike | _DtypeLike) -> Dtype: ...
