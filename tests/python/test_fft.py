@@ -4,7 +4,7 @@ import mpmath
 import numpy as np
 import pytest
 from arrays import assert_same, draw, draw_pair, pick, to_frit, to_numpy
-from oracle_dtypes import epsilon, widen
+from oracle_dtypes import COMPLEX, epsilon, widen
 
 import frit
 
@@ -46,8 +46,11 @@ def assert_close(got, want, note=""):
 
 def check(name, x, a, *args):
     got = getattr(frit.fft, name)(a, *args)
-    assert got.dtype == frit.asarray(getattr(np.fft, name)(x, *args)).dtype or x.size == 0
-    assert_close(got, getattr(np.fft, name)(widen(x), *args), (name, x.shape, x.dtype, args))
+    want = getattr(np.fft, name)(widen(x), *args)
+    assert frit.finfo(got).dtype == frit.finfo(x).dtype and (got.dtype.name in COMPLEX) == np.iscomplexobj(
+        want
+    )
+    assert_close(got, want, (name, x.shape, x.dtype, args))
 
 
 @pytest.mark.parametrize(("real", "complex_"), PRECISIONS)
@@ -83,6 +86,23 @@ def test_several_axes(rng, name):
         check(name, x, a)
         axes = rng.permutation(len(shape))[: rng.integers(1, len(shape) + 1)].tolist()
         check(name, x, a, rng.integers(2, 20, len(axes)).tolist(), axes, pick(rng, NORMS))
+
+
+@pytest.mark.parametrize("shape", [(801, 1024), (1000, 1001)], ids=str)
+def test_results_that_are_written_past_the_caches(rng, shape):
+    u, v = (draw(rng, n, "complex64") for n in shape)
+    a = to_frit(np.outer(u, v))
+    assert_close(frit.fft.fft2(a)[::7], np.outer(np.fft.fft(widen(u))[::7], np.fft.fft(widen(v))))
+
+
+@pytest.mark.once
+def test_a_few_long_columns_need_little_working_memory():
+    a = frit.contiguous(frit.ones((2**20, 8), frit.complex64))
+    frit.eval(a)
+    frit.reset_peak_memory()
+    before = frit.get_active_memory()
+    assert frit.fft.fft(a, axis=0)[:2, 7].tolist() == [2**20, 0]
+    assert frit.get_peak_memory() - before < 2.5 * a.nbytes
 
 
 def test_default_sizes_and_axes(rng):

@@ -5,15 +5,23 @@
 
 #include "base/settings.h"
 
-enum { STRIDED_ITEM_COST = 6 };
+enum { STRIDED_ITEM_COST = 6, MODEST_BYTES = 32 << 20 };
 
 static int64_t is_strided(const fr_fft_job *job, const fr_tensor *t) { return t->strides[job->axis] != 1; }
+
+/* Empty lanes and Bluestein's padding can make a batch's working memory much larger than its data. */
+static bool wastes_memory(const fr_fft_job *job, int64_t groups) {
+    int64_t padded = fr_fft_passes_length(job->length), rows = padded == job->length ? padded : 2 * padded;
+    return rows * fr_fft_vector_bytes(job->loops) > MODEST_BYTES &&
+           (double)(groups * job->loops->lanes) * (double)rows > 1.5 * (double)(job->lines * job->length);
+}
 
 bool fr_fft_run(const fr_fft_job *job) {
     const fr_fft_route *route = fr_fft_route_of(job->loops, job->length);
     if (!route) return false;
     int64_t strided_items = job->n * (is_strided(job, &job->from) + is_strided(job, &job->to));
-    double together = (double)fr_fft_group_count(job) * route->group_cost;
+    int64_t groups = fr_fft_group_count(job);
+    double together = wastes_memory(job, groups) ? INFINITY : (double)groups * route->group_cost;
     double singly = (double)job->lines * (route->cost + (double)strided_items * STRIDED_ITEM_COST);
     int threads = fr_threads_for(fmin(together, singly));
     return together <= singly ? fr_fft_run_batch(job, threads) : fr_fft_run_long(job, route, threads);

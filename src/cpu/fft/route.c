@@ -4,7 +4,7 @@
 #include "cpu/fft/fft.h"
 
 enum {
-    LONGEST_PASSES = 1 << 25, /* a longer batch would need gigabytes of scratch memory for each thread */
+    LONGEST_PASSES = 1 << 25, /* so that FR_FFT_MAX_PASSES and 32-bit places suffice */
     L2_BYTES = 512 << 10,
     /* For each vector of complex numbers. */
     MOVE_COST = 14,
@@ -55,14 +55,15 @@ int64_t fr_fft_passes_length(int64_t length) {
     return fr_fft_radices(length, radices) >= 0 ? length : cheap_length(2 * length - 1);
 }
 
+static double scratch_cost(int64_t bytes) {
+    return bytes > L2_BYTES ? MEMORY_COST : bytes > FR_FFT_L1_BYTES ? L2_COST : 0;
+}
+
 static double group_cost(const fr_fft_loops *loops, int64_t length) {
     int64_t padded = fr_fft_passes_length(length), rounds = padded == length ? 1 : 2;
     if (padded > LONGEST_PASSES) return INFINITY;
     int64_t bytes = rounds * padded * fr_fft_vector_bytes(loops);
-    double each = passes_cost(padded) + (rounds > 1 ? MULTIPLY_COST : 0) +
-                  (bytes > L2_BYTES          ? MEMORY_COST
-                   : bytes > FR_FFT_L1_BYTES ? L2_COST
-                                             : 0);
+    double each = passes_cost(padded) + (rounds > 1 ? MULTIPLY_COST : 0) + scratch_cost(bytes);
     return GROUP_COST + (double)length * MOVE_COST + (double)(rounds * padded) * each;
 }
 
