@@ -5,7 +5,7 @@
 #include "cpu/fft/fft.h"
 #include "cpu/loops/move.h"
 
-enum { ITEMS_PER_GRAIN = 1024 };
+enum { ITEMS_PER_GRAIN = 1024, ROWS_AHEAD = 8 };
 
 /* Lines are counted in row-major order. Those of a row lie evenly spaced in the input and in the result. */
 typedef struct {
@@ -49,14 +49,23 @@ int64_t fr_fft_group_count(const fr_fft_job *job) {
     return job->lines / together * fr_ceil_div(together, job->loops->lanes);
 }
 
-static void describe_side(const batch *b, const fr_tensor *t, int64_t pitch, fr_fft_side *side) {
-    int64_t size = fr_item_bytes(t->dtype);
-    side->step = t->strides[b->job->axis] * size;
-    side->items = t->shape[b->job->axis];
-    side->is_real = !fr_is_complex(t->dtype);
-    side->adjacent = pitch == 1 && !b->spans_rows;
-    for (int lane = 0; lane < FR_FFT_MAX_LANES; lane++) side->offsets[lane] = lane * pitch * size;
-    side->ahead = fr_fft_ahead(b->job->loops, side);
+fr_fft_side fr_fft_side_of(const fr_fft_loops *loops, frit_dtype dtype, int64_t items, int64_t step,
+                           int64_t pitch) {
+    int64_t size = fr_item_bytes(dtype);
+    fr_fft_side side = {
+        .step = step * size, .items = items, .is_real = !fr_is_complex(dtype), .adjacent = pitch == 1};
+    for (int lane = 0; lane < FR_FFT_MAX_LANES; lane++) side.offsets[lane] = lane * pitch * size;
+    /* The hardware does not prefetch across the long steps of columns. Rows fetch those of the next vector.
+     */
+    side.ahead = side.adjacent ? ROWS_AHEAD * side.step : loops->lanes * pitch * size;
+    return side;
+}
+
+static fr_fft_side side_of(const batch *b, const fr_tensor *t, int64_t pitch) {
+    int axis = b->job->axis;
+    fr_fft_side side = fr_fft_side_of(b->job->loops, t->dtype, t->shape[axis], t->strides[axis], pitch);
+    side.adjacent &= !b->spans_rows;
+    return side;
 }
 
 static bool should_stream(const batch *b, const fr_fft_side *to) {
@@ -77,9 +86,8 @@ static void transform_groups(void *context, int64_t begin, int64_t end, int thre
     const fr_fft_job *job = b->job;
     int64_t lanes = job->loops->lanes, together = b->spans_rows ? job->lines : b->row.length;
     int64_t groups_together = fr_ceil_div(together, lanes);
-    fr_fft_group group = {&b->plan, .signs = job->signs};
-    describe_side(b, &job->from, b->row.from_pitch, &group.from);
-    describe_side(b, &job->to, b->row.to_pitch, &group.to);
+    fr_fft_group group = {&b->plan, side_of(b, &job->from, b->row.from_pitch),
+                          side_of(b, &job->to, b->row.to_pitch), .signs = job->signs};
     group.to.streams = should_stream(b, &group.to);
     for (int64_t i = begin; i < end; i++) {
         int64_t within = i % groups_together * lanes, first = i / groups_together * together + within;

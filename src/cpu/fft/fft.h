@@ -25,10 +25,8 @@ static inline int64_t fr_fft_vector_bytes(const fr_fft_loops *loops) {
     return loops->lanes * fr_fft_number_bytes(loops);
 }
 
-/* Columns prefetch a few rows down, since the hardware does not follow such long steps. Rows prefetch those
- * of the next vector. */
-static inline int64_t fr_fft_ahead(const fr_fft_loops *loops, const fr_fft_side *side) {
-    return side->adjacent ? 8 * side->step : loops->lanes * side->offsets[1];
+static inline frit_dtype fr_fft_complex_dtype(const fr_fft_loops *loops) {
+    return loops->real_bytes == sizeof(float) ? FRIT_COMPLEX64 : FRIT_COMPLEX128;
 }
 
 /* Functions that give a pointer or a bool report FRIT_ERROR_MEMORY when they give NULL or false. */
@@ -36,7 +34,9 @@ static inline int64_t fr_fft_ahead(const fr_fft_loops *loops, const fr_fft_side 
 /* fft.c */
 bool fr_fft_run(const fr_fft_job *job);
 
-/* batch.c */
+/* batch.c: a side's `step` is along a line and its `pitch` from one to the next, both in items. */
+fr_fft_side fr_fft_side_of(const fr_fft_loops *loops, frit_dtype dtype, int64_t items, int64_t step,
+                           int64_t pitch);
 int64_t fr_fft_group_count(const fr_fft_job *job);
 bool fr_fft_run_batch(const fr_fft_job *job, int threads);
 

@@ -14,6 +14,7 @@ typedef struct {
     const fr_fft_job *job;
     int64_t rows, columns;
     fr_fft_plan first, second;
+    fr_fft_group patterns[2];
     const fr_fft_twiddles *twiddles;
     const fr_fft_chirp *chirp;
     const void *folds;
@@ -29,59 +30,46 @@ typedef struct {
     char *groups, *staged_from, *staged_to;
 } workplace;
 
+/* One of the two rounds over the columns. */
 typedef struct {
     const workplace *place;
-    const fr_fft_plan *plan;
+    const fr_fft_group *pattern;
+    int64_t width;
     const char *from;
     char *to;
     fr_fft_signs signs;
-} stage;
+} half;
 
 static const fr_fft_signs unchanged = {.scale = 1};
 
 static void transform_columns(void *context, int64_t begin, int64_t end, int thread) {
-    const stage *s = context;
-    const long_lines *all = s->place->all;
+    const half *h = context;
+    const long_lines *all = h->place->all;
     const fr_fft_loops *loops = all->job->loops;
-    bool is_first = s->plan == &all->first;
-    int64_t size = fr_fft_number_bytes(loops), n = s->plan->n, width = is_first ? all->columns : all->rows;
-    int64_t to_pitch = is_first ? n * size : size;
-    fr_fft_group group;
-    group.plan = s->plan;
-    group.signs = s->signs;
-    group.fine = all->twiddles->fine;
-    group.from.items = group.to.items = n;
-    group.from.is_real = group.to.is_real = false;
-    group.from.adjacent = true;
-    group.to.adjacent = !is_first;
-    group.from.step = width * size;
-    group.to.step = is_first ? size : width * size;
-    for (int lane = 0; lane < FR_FFT_MAX_LANES; lane++) group.to.offsets[lane] = lane * to_pitch;
-    group.from.ahead = fr_fft_ahead(loops, &group.from);
-    group.to.ahead = fr_fft_ahead(loops, &group.to);
-    group.to.streams = false;
+    int64_t size = fr_fft_number_bytes(loops);
+    fr_fft_group group = *h->pattern;
+    group.signs = h->signs;
     for (int64_t i = begin; i < end; i++) {
         int64_t column = i * loops->lanes;
-        group.lines = (int)fr_min(loops->lanes, width - column);
-        group.from.data = (char *)s->from + column * size;
-        group.to.data = s->to + column * to_pitch;
-        group.coarse = is_first ? all->twiddles->coarse + i * n * size : NULL;
-        loops->transform(&group, s->place->groups + thread * all->group_bytes);
+        group.lines = (int)fr_min(loops->lanes, h->width - column);
+        group.from.data = (char *)h->from + column * size;
+        group.to.data = h->to + column * group.to.offsets[1];
+        if (group.fine) group.coarse = all->twiddles->coarse + i * all->rows * size;
+        loops->transform(&group, h->place->groups + thread * all->group_bytes);
     }
 }
 
-static void run_stage(stage s, int64_t width) {
-    const long_lines *all = s.place->all;
+static void run_half(half h) {
+    const long_lines *all = h.place->all;
     int threads = all->threads_per_line;
-    fr_parallel_for(fr_ceil_div(width, all->job->loops->lanes),
-                    threads > 1 ? fr_ceil_div(ITEMS_PER_GRAIN, s.plan->n) : 1, threads, transform_columns,
-                    &s);
+    int64_t grain = threads > 1 ? fr_ceil_div(ITEMS_PER_GRAIN, h.pattern->plan->n) : 1;
+    fr_parallel_for(fr_ceil_div(h.width, all->job->loops->lanes), grain, threads, transform_columns, &h);
 }
 
 static void transform_matrix(const workplace *place, char *to, const char *from, fr_fft_signs signs) {
     const long_lines *all = place->all;
-    run_stage((stage){place, &all->first, from, to, {signs.conjugate_from, false, 1}}, all->columns);
-    run_stage((stage){place, &all->second, to, to, {false, signs.conjugate_to, signs.scale}}, all->rows);
+    run_half((half){place, &all->patterns[0], all->columns, from, to, {signs.conjugate_from, false, 1}});
+    run_half((half){place, &all->patterns[1], all->rows, to, to, {false, signs.conjugate_to, signs.scale}});
 }
 
 typedef struct {
@@ -209,9 +197,20 @@ static bool find_tables(long_lines *all) {
            (job->length == padded || (all->chirp = fr_fft_chirp_of(job, job->length, padded)));
 }
 
+static void describe_halves(long_lines *all) {
+    const fr_fft_loops *loops = all->job->loops;
+    frit_dtype dtype = fr_fft_complex_dtype(loops);
+    fr_fft_side columns = fr_fft_side_of(loops, dtype, all->rows, all->columns, 1);
+    fr_fft_side rows = fr_fft_side_of(loops, dtype, all->rows, 1, all->rows);
+    fr_fft_side new_columns = fr_fft_side_of(loops, dtype, all->columns, all->rows, 1);
+    all->patterns[0] = (fr_fft_group){&all->first, columns, rows, .fine = all->twiddles->fine};
+    all->patterns[1] = (fr_fft_group){&all->second, new_columns, .to = new_columns};
+}
+
 bool fr_fft_run_long(const fr_fft_job *job, const fr_fft_route *route, int threads) {
     long_lines all = {job, .rows = route->rows, .columns = route->columns};
     if (!find_tables(&all)) return false;
+    describe_halves(&all);
     bool to_real = !fr_is_complex(job->to.dtype);
     bool odd_real = !all.folds && (to_real || !fr_is_complex(job->from.dtype));
     all.stages_from = odd_real || step_of(job, &job->from) != fr_item_bytes(job->from.dtype) ||
