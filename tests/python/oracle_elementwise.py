@@ -44,6 +44,11 @@ def trunc_divide(a, b):
     return np.trunc(a / b) if a.dtype.kind == "f" else (a - np.fmod(a, b)) // b
 
 
+def floor_divide(a, b):
+    """With an infinity, the Array API standard asks for the plain quotient."""
+    return np.where(np.isinf(a) | np.isinf(b), a / b, a // b) if a.dtype.kind == "f" else a // b
+
+
 def keep_integers(function):
     return lambda a: function(a) if a.dtype.kind in "fc" else a
 
@@ -90,7 +95,7 @@ INVERSES = ["arcsin", "arccos", "arctan", "arcsinh", "arccosh", "arctanh"]
 
 ORACLES = {
     **{name: Oracle(2, getattr(np, name)) for name in ["add", "subtract", "maximum", "minimum"]},
-    **{name: Oracle(2, getattr(np, name), REAL) for name in ["floor_divide", "remainder", "fmod"]},
+    **{name: Oracle(2, getattr(np, name), REAL) for name in ["remainder", "fmod"]},
     **{name: Oracle(2, getattr(np, name), EXACT) for name in ["bitwise_and", "bitwise_or", "bitwise_xor"]},
     **{name: Oracle(1, keep_integers(getattr(np, name)), REAL) for name in ["floor", "ceil", "trunc"]},
     **{name: Oracle(1, keep_integers(np.rint)) for name in ["rint", "round"]},
@@ -103,6 +108,7 @@ ORACLES = {
     "divide": Oracle(2, np.divide, operand=floating, approximate=COMPLEX),
     "reciprocal": Oracle(1, lambda a: 1 / a, operand=floating, approximate=COMPLEX),
     "sqrt": Oracle(1, np.sqrt, operand=floating, approximate=COMPLEX),
+    "floor_divide": Oracle(2, floor_divide, REAL),
     "trunc_divide": Oracle(2, trunc_divide, REAL),
     "power": Oracle(2, power, approximate=FLOATS + COMPLEX),
     "negative": Oracle(1, np.negative, INTEGERS + FLOATS + COMPLEX),

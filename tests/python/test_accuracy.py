@@ -7,6 +7,7 @@ import mpmath
 import numpy as np
 import pytest
 from arrays import assert_same, to_frit, to_numpy
+from oracle_elementwise import ORACLES
 
 import frit
 
@@ -160,7 +161,20 @@ def test_logaddexp(rng, dtype):
 @pytest.mark.parametrize("name", ["fmod", "remainder", "floor_divide", "nextafter"])
 def test_exact_binary(rng, name, dtype):
     x, y = pairs(rng, dtype)
-    assert_same(apply(name, x, y), getattr(np, name)(x, y))
+    assert_same(apply(name, x, y), ORACLES[name].function(x, y))
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_floor_divide_of_infinities_follows_the_standard(dtype):
+    x, y = np.array([[np.inf, np.inf, -np.inf, 1, -1, 1], [2, -2, -2, -np.inf, np.inf, np.inf]], dtype)
+    assert_same(apply("floor_divide", x, y), np.array([np.inf, -np.inf, np.inf, -0.0, -0.0, 0], dtype))
+
+
+@pytest.mark.parametrize("dtype", ["complex64", "complex128"])
+def test_complex_sign_of_special_values_follows_the_standard(dtype):
+    z = [complex(-0.0, -0.0), complex(np.inf, np.nan), complex(np.nan, -np.inf), complex(-np.inf, 3)]
+    nan = complex(np.nan, np.nan)
+    assert_same(apply("sign", np.array(z, dtype)), np.array([0, nan, nan, -1], dtype))
 
 
 @pytest.mark.parametrize("dtype", FLOATS)

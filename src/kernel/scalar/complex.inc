@@ -48,15 +48,16 @@ FR_INLINE FR_TYPE FR_FN(divide)(FR_TYPE a, FR_TYPE b) {
 
 /* As in NumPy, one infinite part gives its axis, and two give NaN. */
 FR_INLINE FR_TYPE FR_FN(sign)(FR_TYPE a) {
-    int re_is_infinite = FR_PART_FN(abs)(a.re) == FR_INFINITY,
-        im_is_infinite = FR_PART_FN(abs)(a.im) == FR_INFINITY;
+    int re_is_infinite = (FR_PART_FN(abs)(a.re) == FR_INFINITY) & (a.im == a.im),
+        im_is_infinite = (FR_PART_FN(abs)(a.im) == FR_INFINITY) & (a.re == a.re);
     FR_PART factor = FR_FN(safe_factor)(FR_FN(larger_part)(a));
     FR_TYPE scaled = FR_FN(make)(a.re * factor, a.im * factor);
-    FR_PART magnitude = FR_FN(abs)(scaled), divisor = magnitude == 0 ? 1 : magnitude;
+    FR_PART magnitude = FR_FN(abs)(scaled);
     FR_PART re = re_is_infinite ? FR_PART_FN(copysign)(1, a.re) : 0,
             im = im_is_infinite ? FR_PART_FN(copysign)(1, a.im) : 0;
-    return re_is_infinite != im_is_infinite ? FR_FN(make)(re, im)
-                                            : FR_FN(make)(scaled.re / divisor, scaled.im / divisor);
+    return (re_is_infinite != im_is_infinite) | (magnitude == 0)
+               ? FR_FN(make)(re, im)
+               : FR_FN(make)(scaled.re / magnitude, scaled.im / magnitude);
 }
 
 FR_INLINE fr_b8 FR_FN(equal)(FR_TYPE a, FR_TYPE b) { return (a.re == b.re) & (a.im == b.im); }

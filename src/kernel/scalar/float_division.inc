@@ -1,4 +1,5 @@
-/* Float division to a whole quotient, and its remainders. They match NumPy and Python bit for bit. */
+/* Float division to a whole quotient, and its remainders. They match NumPy and Python bit for bit, except
+ * that floor_divide treats infinities as the Array API standard does. */
 
 FR_INLINE FR_TYPE FR_FN(trunc_divide)(FR_TYPE a, FR_TYPE b) { return FR_FN(trunc)(a / b); }
 
@@ -49,5 +50,6 @@ FR_INLINE FR_TYPE FR_FN(floor_divide_easy)(FR_TYPE a, FR_TYPE b) {
 }
 
 FR_INLINE FR_TYPE FR_FN(floor_divide)(FR_TYPE a, FR_TYPE b) {
-    return b == 0 ? a / b : FR_FN(floor_divide_from_fmod)(FR_FN(fmod)(a, b), a, b);
+    int is_limit = (b == 0) | (FR_ABS(a) == FR_INFINITY) | (FR_ABS(b) == FR_INFINITY);
+    return is_limit ? a / b : FR_FN(floor_divide_from_fmod)(FR_FN(fmod)(a, b), a, b);
 }
