@@ -35,7 +35,10 @@ typedef enum {
     FR_LINALG_SVD,  /* U, m by c; Vh, with rows chosen likewise; the values */
     /* X, n by r; the singular values; the rank. The option has the bits of a double, the relative cutoff. */
     FR_LINALG_LEAST_SQUARES,
-    FR_LINALG_KINDS,
+
+    /* Unlike the rest: the Euclidean norms of the first input over the node's axes, which stay, and along
+     * which it has at least two elements. The second is a row-major hint, the plain sums of squares. */
+    FR_LINALG_NORM,
 } fr_linalg_kind;
 
 /* How many vectors of a basis are wanted: none, k, or all. */

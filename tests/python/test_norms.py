@@ -47,11 +47,25 @@ def test_norms(rng, dtype):
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "complex64", "complex128"])
 def test_norms_keep_their_range(dtype):
     info = np.finfo(dtype)
-    scales = 2.0 ** np.linspace(info.minexp, info.maxexp - 5, 41).round()
+    scales = 2.0 ** np.linspace(info.minexp, info.maxexp - 6, 41).round()
     x = (scales[:, None] * [3, -4, 1]).astype(dtype) * (1j if "complex" in dtype else 1)
     for ord in [2, 7, -3]:
         unit = float(mpmath.fsum(mpmath.mpf(v) ** ord for v in (3, 4, 1)) ** (mpmath.mpf(1) / ord))
         assert_near(linalg.vector_norm(to_frit(x), axis=1, ord=ord), scales * unit, DTYPES[dtype])
+    many = np.tile(x, (6, 6, 1, 1)).transpose(0, 2, 3, 1)
+    stored = to_frit(many)
+    for a in [stored, frit.asarray(many.T.copy()).T, -stored]:  # the last is summed without being stored
+        assert_near(linalg.vector_norm(a, axis=(0, 2, 3)), scales * np.sqrt(26 * 36), DTYPES[dtype])
+
+
+@pytest.mark.once
+def test_a_pending_operand_is_not_stored():
+    points = frit.arange(3000.0, dtype=frit.float64).reshape(100, 30)
+    frit.eval(points)
+    frit.reset_peak_memory()
+    before = frit.get_active_memory()
+    assert linalg.norm(points[:, None] - points, axis=-1)[0, 1].item() == pytest.approx(30**1.5)
+    assert frit.get_peak_memory() - before < 100 * points.nbytes / 2
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])

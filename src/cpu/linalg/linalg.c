@@ -20,7 +20,7 @@ enum {
 static const struct {
     const char *name, *fault;
     fr_linalg_driver *drive;
-} kinds[FR_LINALG_KINDS] = {
+} kinds[] = {
     [FR_LINALG_SOLVE] = {"solve", "is singular", fr_drive_solve},
     [FR_LINALG_SOLVE_TRIANGULAR] = {"solve_triangular", "is singular", fr_drive_solve_triangular},
     [FR_LINALG_INVERSE] = {"inv", "is singular", fr_drive_inverse},
@@ -145,7 +145,7 @@ static frit_status report(const stack_job *job, const fr_linalg_worker *w) {
                      (int64_t)job->first_fault, job->count, fault);
 }
 
-frit_status fr_cpu_linalg(const fr_routine_call *call) {
+static frit_status run_stack(const fr_routine_call *call) {
     fr_linalg_worker w = first_worker(call);
     stack_job job;
     job.count = 1;
@@ -172,4 +172,10 @@ frit_status fr_cpu_linalg(const fr_routine_call *call) {
         for (int room = 0; room < FR_ROOMS; room++)
             if (job.workers[thread].rooms[room]) fr_buffer_release(job.workers[thread].rooms[room]);
     return report(&job, &w);
+}
+
+frit_status fr_cpu_linalg(const fr_routine_call *call) {
+    if (call->params[0] != FR_LINALG_NORM) return run_stack(call);
+    fr_finish_norms(call);
+    return FRIT_OK;
 }

@@ -54,6 +54,9 @@ void fr_write_determinant(const fr_linalg_worker *w, const char *diagonal, int64
 /* orthogonal.c */
 fr_linalg_driver fr_drive_qr, fr_drive_eigh, fr_drive_eig, fr_drive_svd, fr_drive_least_squares;
 
+/* norm.c */
+void fr_finish_norms(const fr_routine_call *call);
+
 /* worker.c */
 
 /* Memory that lasts until this room has to grow. If there is none, it jumps to `out_of_memory`. */

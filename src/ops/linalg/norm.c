@@ -8,6 +8,7 @@ typedef struct {
     frit_scope *t;
     const int32_t *axes;
     int32_t count;
+    fr_mask mask;
 } along;
 
 static frit_array *sum(const along *r, frit_array *a) {
@@ -20,29 +21,41 @@ static frit_array *extreme(const along *r, frit_array *a, bool largest) {
     return frit_add(r->t, sum(r, a), frit_float(r->t, largest ? 0 : INFINITY));
 }
 
-static frit_array *sum_of_squares(const along *r, frit_array *a, double scale) {
+static frit_array *sum_of_squares(const along *r, frit_array *a, frit_dtype dtype, double scale) {
     frit_scope *t = r->t;
     frit_array *parts[] = {frit_real(t, a), fr_is_complex(frit_dtype_of(a)) ? frit_imag(t, a) : NULL};
     for (int i = 0; i < 2 && parts[i]; i++) {
-        parts[i] = fr_cast(t, r->name, parts[i], FRIT_FLOAT64);
+        parts[i] = fr_cast(t, r->name, parts[i], dtype);
         parts[i] = frit_square(t, scale == 1 ? parts[i] : frit_multiply(t, parts[i], frit_float(t, scale)));
     }
     return sum(r, parts[1] ? frit_add(t, parts[0], parts[1]) : parts[0]);
 }
 
-/* Squares of singles fit a double. Those of doubles are summed at three scales in one pass, and the sum that
- * stayed in range is taken. */
-static frit_array *euclidean(const along *r, frit_array *a) {
+/* For what must not be stored. Squares of singles fit a double. Those of doubles are summed at three scales
+ * in one pass, and the sum that stayed in range is taken. */
+static frit_array *fused_euclidean(const along *r, frit_array *a) {
     frit_scope *t = r->t;
-    frit_array *plain = sum_of_squares(r, a, 1);
-    if (fr_failed(plain) || fr_real_dtype(a->dtype) != FRIT_FLOAT64) return frit_sqrt(t, plain);
+    frit_array *plain = sum_of_squares(r, a, FRIT_FLOAT64, 1);
+    if (fr_real_dtype(a->dtype) != FRIT_FLOAT64) return frit_sqrt(t, plain);
     const double shift = 0x1p600;
     frit_array *large = frit_isinf(t, plain), *small = frit_less(t, plain, frit_float(t, 0x1p-900));
-    frit_array *squares = frit_where(t, large, sum_of_squares(r, a, 1 / shift),
-                                     frit_where(t, small, sum_of_squares(r, a, shift), plain));
+    frit_array *squares = frit_where(t, large, sum_of_squares(r, a, FRIT_FLOAT64, 1 / shift),
+                                     frit_where(t, small, sum_of_squares(r, a, FRIT_FLOAT64, shift), plain));
     frit_array *root = frit_sqrt(t, squares);
     return frit_where(t, large, frit_multiply(t, root, frit_float(t, shift)),
                       frit_where(t, small, frit_multiply(t, root, frit_float(t, 1 / shift)), root));
+}
+
+/* Stored elements can be read again, so they get the plain sum, and the routine mends it where need be. */
+static frit_array *euclidean(const along *r, frit_array *a) {
+    enum { CHEAP_TO_STORE = 4096 };
+    if (fr_failed(a)) return a;
+    if (!fr_is_ready(a) && !fr_is_routine(a->op) && a->size > CHEAP_TO_STORE) return fused_euclidean(r, a);
+    frit_array *sums = frit_contiguous(r->t, sum_of_squares(r, a, fr_real_dtype(a->dtype), 1));
+    if (fr_failed(sums) || !a->size) return sums;
+    if (sums->size == a->size) return frit_abs(r->t, a);
+    return fr_record(r->t, &(fr_recipe){r->name, FR_OP_LINALG, sums->dtype, sums->shape, sums->ndim,
+                                        FRIT_ARRAYS(a, sums), r->mask, FRIT_SHAPE(FR_LINALG_NORM, 0)});
 }
 
 /* Dividing by the magnitude that dominates keeps every power at or below 1. */
@@ -72,7 +85,7 @@ static frit_array *matrix_norm(const along *r, frit_array *a, frit_norm norm) {
     bool largest = norm % 2 == 0;
     if (norm >= FRIT_NORM_MAX_COLUMN) {
         int summed = norm >= FRIT_NORM_MAX_ROW;
-        frit_array *sums = sum(&(along){r->name, t, &r->axes[summed], 1}, frit_abs(t, a));
+        frit_array *sums = sum(&(along){r->name, t, &r->axes[summed], .count = 1}, frit_abs(t, a));
         return extreme(r, sums, largest);
     }
     frit_array *values = fr_singular_values(t, r->name, frit_moveaxis(t, a, r->axes, 2, FRIT_AXES(-2, -1)));
@@ -88,7 +101,7 @@ static frit_array *measure(frit_scope *s, const char *name, frit_array *a, const
     frit_status status = fr_check_axes(name, axes, count, a->ndim, &mask);
     if (status != FRIT_OK) return fr_reported(s, status);
     frit_scope inner, *t = fr_scope_begin(&inner, s);
-    along r = {name, t, axes, count};
+    along r = {name, t, axes, count, mask};
     frit_dtype dtype = fr_inexact_dtype(a->dtype);
     a = fr_cast(t, name, a, fr_compute_dtype(dtype));
     a = fr_cast(t, name, norm ? matrix_norm(&r, a, *norm) : vector_norm(&r, a, order), fr_real_dtype(dtype));
