@@ -198,7 +198,7 @@ def test_awkward_file_objects(rng, tmp_path, kind):
     save, x = SAVERS[kind], draw(rng, (40, 30), "float32")
     trickle, kept = Trickle(), []
     save(trickle, x)
-    save(type("Sink", (), {"write": lambda _, data: kept.append(data)})(), x * 1)
+    save(type("Sink", (), {"write": lambda _, data: kept.append(data)})(), x)
     data = trickle.inner.getvalue()
     assert data == b"".join(kept)
     only_read = type("Source", (), {"read": io.BytesIO(data).read})()
@@ -267,8 +267,9 @@ def test_strided_arrays_are_saved_in_slabs(shape):
     a = frit.flip(to_frit(x))
     frit.eval(a)
     frit.reset_peak_memory()
+    before = frit.get_active_memory()
     data = saved(frit.save, a)
-    assert frit.get_peak_memory() - frit.get_active_memory() <= 4 << 20
+    assert frit.get_peak_memory() - before <= 4 << 20
     assert_same(np.load(io.BytesIO(data)), np.flip(x))
 
 
@@ -290,9 +291,10 @@ def test_a_mapped_file_is_not_read_and_never_written(tmp_path, kind):
     x, path = np.arange(300_000).reshape(-1, 3), tmp_path / f"a.{kind}"
     SAVERS[kind](path, x)
     frit.reset_peak_memory()
+    before = frit.get_peak_memory()
     a = load_one(path, mmap=True)
     np.asarray(a)[0, 0] = 5
-    assert frit.get_peak_memory() == frit.get_active_memory()
+    assert frit.get_peak_memory() == before
     assert str(path) in Path("/proc/self/maps").read_text()
     a[1] = 7
     assert_same(load_one(path, mmap=True) + 1, x + 1)
