@@ -66,6 +66,14 @@ _SECOND_NAMES = {
     "pow": "power",
 }
 
+
+def __getattr__(name: str) -> object:
+    # These are imported on first use, to keep `import frit` quick.
+    if name in ("nn", "optimizers", "utils"):
+        return __import__(f"{__name__}.{name}", fromlist=["__name__"])
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
 # From here on, names such as bool, eval and sum are Frit's.
 globals().update(
     _exports.members_of(__name__),

@@ -8,7 +8,9 @@ from typing_extensions import Buffer, disjoint_base
 from frit import dtypes as dtypes
 from frit import fft as fft
 from frit import linalg as linalg
+from frit import nn as nn
 from frit import random as random
+from frit import utils as utils
 from frit._core import ArrayAt
 from frit._device import Device as Device
 from frit._device import DeviceType as DeviceType
