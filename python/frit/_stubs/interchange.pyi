@@ -3,10 +3,10 @@ from typing import Any, ClassVar, Literal, SupportsIndex, final
 
 from typing_extensions import Buffer
 
-from frit import Dtype, _ArrayLike, _DtypeLike, _Ints, array
+from frit import Dtype, _ArrayLike, _DtypeLike, _Ints, _Place, array
 
 def from_dlpack(
-    x: object, /, *, device: None = None, copy: bool | None = None, stream: None = None
+    x: object, /, *, device: _Place = None, copy: bool | None = None, stream: _Place = None
 ) -> array: ...
 def frombuffer(
     buffer: Buffer,
@@ -15,11 +15,11 @@ def frombuffer(
     offset: SupportsIndex = 0,
     *,
     copy: bool | None = None,
-    device: None = None,
-    stream: None = None,
+    device: _Place = None,
+    stream: _Place = None,
 ) -> array: ...
-def tobytes(a: _ArrayLike, /, order: Literal["C", "F"] = "C", *, stream: None = None) -> bytes: ...
-def copy(a: _ArrayLike, /, *, stream: None = None) -> array: ...
+def tobytes(a: _ArrayLike, /, order: Literal["C", "F"] = "C", *, stream: _Place = None) -> bytes: ...
+def copy(a: _ArrayLike, /, *, stream: _Place = None) -> array: ...
 
 @final
 class ShapedArray:

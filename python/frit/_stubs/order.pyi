@@ -1,6 +1,6 @@
 from typing import Any, Literal, SupportsIndex
 
-from frit import _ArrayLike, array
+from frit import _ArrayLike, _Place, array
 from frit._results import UniqueAllResult, UniqueCountsResult, UniqueInverseResult
 
 def sort(
@@ -10,7 +10,7 @@ def sort(
     *,
     descending: bool = False,
     stable: bool = True,
-    stream: None = None,
+    stream: _Place = None,
 ) -> array: ...
 def argsort(
     a: _ArrayLike,
@@ -19,16 +19,16 @@ def argsort(
     *,
     descending: bool = False,
     stable: bool = True,
-    stream: None = None,
+    stream: _Place = None,
 ) -> array: ...
 def partition(
-    a: _ArrayLike, /, kth: SupportsIndex, axis: SupportsIndex | None = -1, *, stream: None = None
+    a: _ArrayLike, /, kth: SupportsIndex, axis: SupportsIndex | None = -1, *, stream: _Place = None
 ) -> array: ...
 def argpartition(
-    a: _ArrayLike, /, kth: SupportsIndex, axis: SupportsIndex | None = -1, *, stream: None = None
+    a: _ArrayLike, /, kth: SupportsIndex, axis: SupportsIndex | None = -1, *, stream: _Place = None
 ) -> array: ...
 def topk(
-    a: _ArrayLike, /, k: SupportsIndex, axis: SupportsIndex | None = -1, *, stream: None = None
+    a: _ArrayLike, /, k: SupportsIndex, axis: SupportsIndex | None = -1, *, stream: _Place = None
 ) -> array: ...
 def searchsorted(
     sorted_sequence: _ArrayLike,
@@ -37,11 +37,16 @@ def searchsorted(
     side: Literal["left", "right"] = "left",
     *,
     sorter: _ArrayLike | None = None,
-    stream: None = None,
+    stream: _Place = None,
 ) -> array: ...
-def isin(a: _ArrayLike, members: _ArrayLike, /, *, invert: bool = False, stream: None = None) -> array: ...
+def isin(a: _ArrayLike, members: _ArrayLike, /, *, invert: bool = False, stream: _Place = None) -> array: ...
 def bincount(
-    a: _ArrayLike, /, weights: _ArrayLike | None = None, minlength: SupportsIndex = 0, *, stream: None = None
+    a: _ArrayLike,
+    /,
+    weights: _ArrayLike | None = None,
+    minlength: SupportsIndex = 0,
+    *,
+    stream: _Place = None,
 ) -> array: ...
 def unique(
     a: _ArrayLike,
@@ -54,9 +59,9 @@ def unique(
     *,
     axis: SupportsIndex | None = None,
     equal_nan: bool | None = None,
-    stream: None = None,
+    stream: _Place = None,
 ) -> array | Any: ...
-def unique_values(a: _ArrayLike, /, *, stream: None = None) -> array: ...
-def unique_counts(a: _ArrayLike, /, *, stream: None = None) -> UniqueCountsResult: ...
-def unique_inverse(a: _ArrayLike, /, *, stream: None = None) -> UniqueInverseResult: ...
-def unique_all(a: _ArrayLike, /, *, stream: None = None) -> UniqueAllResult: ...
+def unique_values(a: _ArrayLike, /, *, stream: _Place = None) -> array: ...
+def unique_counts(a: _ArrayLike, /, *, stream: _Place = None) -> UniqueCountsResult: ...
+def unique_inverse(a: _ArrayLike, /, *, stream: _Place = None) -> UniqueInverseResult: ...
+def unique_all(a: _ArrayLike, /, *, stream: _Place = None) -> UniqueAllResult: ...

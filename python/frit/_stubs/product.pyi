@@ -1,8 +1,8 @@
 from typing import SupportsFloat
 
-from frit import _ArrayLike, array
+from frit import _ArrayLike, _Place, array
 
-def matmul(a: _ArrayLike, b: _ArrayLike, /, *, stream: None = None) -> array: ...
+def matmul(a: _ArrayLike, b: _ArrayLike, /, *, stream: _Place = None) -> array: ...
 def addmm(
     c: _ArrayLike,
     a: _ArrayLike,
@@ -11,5 +11,5 @@ def addmm(
     alpha: SupportsFloat = 1.0,
     beta: SupportsFloat = 1.0,
     *,
-    stream: None = None,
+    stream: _Place = None,
 ) -> array: ...

@@ -1,6 +1,6 @@
 from typing import SupportsIndex
 
-from frit import _ArrayLike, _DtypeLike, array
+from frit import _ArrayLike, _DtypeLike, _Place, array
 
 def cummax(
     a: _ArrayLike,
@@ -9,7 +9,7 @@ def cummax(
     *,
     reverse: bool = False,
     inclusive: bool = True,
-    stream: None = None,
+    stream: _Place = None,
 ) -> array: ...
 def cummin(
     a: _ArrayLike,
@@ -18,7 +18,7 @@ def cummin(
     *,
     reverse: bool = False,
     inclusive: bool = True,
-    stream: None = None,
+    stream: _Place = None,
 ) -> array: ...
 def cumprod(
     a: _ArrayLike,
@@ -28,7 +28,7 @@ def cumprod(
     reverse: bool = False,
     inclusive: bool = True,
     dtype: _DtypeLike | None = None,
-    stream: None = None,
+    stream: _Place = None,
 ) -> array: ...
 def cumsum(
     a: _ArrayLike,
@@ -38,7 +38,7 @@ def cumsum(
     reverse: bool = False,
     inclusive: bool = True,
     dtype: _DtypeLike | None = None,
-    stream: None = None,
+    stream: _Place = None,
 ) -> array: ...
 def logcumsumexp(
     a: _ArrayLike,
@@ -47,7 +47,7 @@ def logcumsumexp(
     *,
     reverse: bool = False,
     inclusive: bool = True,
-    stream: None = None,
+    stream: _Place = None,
 ) -> array: ...
 def cumulative_sum(
     a: _ArrayLike,
@@ -56,7 +56,7 @@ def cumulative_sum(
     axis: SupportsIndex | None = None,
     dtype: _DtypeLike | None = None,
     include_initial: bool = False,
-    stream: None = None,
+    stream: _Place = None,
 ) -> array: ...
 def cumulative_prod(
     a: _ArrayLike,
@@ -65,5 +65,5 @@ def cumulative_prod(
     axis: SupportsIndex | None = None,
     dtype: _DtypeLike | None = None,
     include_initial: bool = False,
-    stream: None = None,
+    stream: _Place = None,
 ) -> array: ...
