@@ -141,6 +141,18 @@ def test_searchsorted(rng, dtype, side):
         assert_same(frit.searchsorted(to_frit(table), to_frit(values), side, sorter=to_frit(order)), want)
 
 
+@pytest.mark.parametrize("dtype", [*KEY_DTYPES, "complex128"])
+def test_many_values_are_searched_for_among_few(rng, dtype):
+    """That goes by a grid over the elements, whose span may be nothing, or more than a float holds."""
+    edges = edge_values(dtype)
+    values = np.concatenate([edges, draw(rng, 500, dtype)] * 2)
+    for table in (edges, np.repeat(edges[:1], 5), edges[-4:], values[:200], np.arange(50).astype(dtype)):
+        for side in ("left", "right"):
+            want = np.searchsorted(np.sort(table), values, side)
+            assert_same(frit.searchsorted(to_frit(np.sort(table)), to_frit(values), side), want)
+        assert frit.searchsorted(to_frit(table), to_frit(values)).max() <= len(table)  # even if not sorted
+
+
 @pytest.mark.parametrize(("first", "second"), list(itertools.permutations(["int8", *KEY_DTYPES[:4]], 2)))
 def test_integers_of_different_dtypes_are_searched_exactly(first, second):
     table, values = edge_values(first), edge_values(second)
