@@ -41,6 +41,12 @@ FRIT_API frit_array *frit_random_truncated_normal(frit_scope *s, frit_array *low
                                                   const int64_t *shape, int32_t ndim, frit_dtype dtype,
                                                   frit_array *key);
 
+/* Normal vectors along a last axis. `covariance` is positive semi-definite, and only its lower triangle is
+ * read. The other axes of both and the shape broadcast together. This needs LAPACK, as frit_eigh does. */
+FRIT_API frit_array *frit_random_multivariate_normal(frit_scope *s, frit_array *mean, frit_array *covariance,
+                                                     const int64_t *shape, int32_t ndim, frit_dtype dtype,
+                                                     frit_array *key);
+
 /* Each integer from `low` up to but without `high` with exactly the same chance; `low` if there are none.
  * Bounds are truncated to integers. Weak ones must keep the range within the dtype, and others are clamped to
  * it. FRIT_AUTO is the default integer, or a wider one if the bounds need it. */

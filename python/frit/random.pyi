@@ -45,6 +45,14 @@ def truncated_normal(
     key: _ArrayLike | None = None,
     stream: _Place = None,
 ) -> array: ...
+def multivariate_normal(
+    mean: _ArrayLike,
+    cov: _ArrayLike,
+    shape: _Ints | None = None,
+    dtype: _DtypeLike | None = None,
+    key: _ArrayLike | None = None,
+    stream: _Place = None,
+) -> array: ...
 def laplace(
     shape: _Ints | None = None,
     dtype: _DtypeLike | None = None,

@@ -105,6 +105,19 @@ def test_complex_normals(dtype, part):
     assert random.normal(dtype=dtype).shape == ()
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_multivariate_normal(rng, dtype):
+    factors = rng.standard_normal((2, 3, 3))
+    roots, mean = factors @ factors.mT + np.eye(3), rng.standard_normal((4, 1, 3))
+    for root, shape in [(roots, (5, 4, 2)), (roots[0], (5, 4, 1))]:
+        got = random.multivariate_normal(mean, root @ root, (5, 1, 1), dtype, KEY)
+        standard = wide(random.normal((*shape, 1, 3), dtype, key=KEY))
+        assert_near(got, (standard @ root)[..., 0, :] + mean, dtype, 1000)
+    x, y = wide(random.multivariate_normal([0, 1], [[1, 1], [1, 1]], 50, dtype, KEY)).T
+    np.testing.assert_allclose(y - x, 1, atol=1e-2)
+    assert random.multivariate_normal([0], [[1]], dtype="float16").shape == (1,)
+
+
 def truncated_share(x, lower, upper):
     """The share of the mass that lies before x, counted from 0 outward in the negative tail."""
     if upper < -5:

@@ -56,6 +56,7 @@ AS_MLX = [
     ("R.categorical(L, 0, (2, 4), key=k)", "uint32", [[0, 2, 0, 1], [2, 1, 0, 0]]),
 ]
 NEAR_MLX = [
+    ("R.multivariate_normal(xp.ones(2), xp.eye(2) + 0.5, key=k)", "float32", [-0.7087848, 2.5877564]),
     ("R.normal((3,), key=k)", "float32", [-0.7554662, -0.18615793, -0.11654735]),
     ("R.normal((2,), loc=1, scale=3, key=k)", "float32", [-4.073182, 5.8164425]),
     (
@@ -210,7 +211,7 @@ def test_draws_need_little_memory_beside_the_result(call, set_threads):
 
 
 def test_the_state_is_saved_and_restored():
-    saved, copied = list(random.state), copy.copy(random.state)
+    saved, copied = list(random.state), copy.deepcopy(random.state)
     first = random.normal(3).tolist()
     assert random.normal(3).tolist() != first
     random.state[:] = saved
@@ -284,6 +285,8 @@ def test_each_process_starts_from_another_state():
         (ValueError, "categorical([[0], [1]], shape=3)"),
         (ValueError, "categorical([0, 1], num_samples=-1)"),
         (IndexError, "categorical([0, 1], 1)"),
+        (ValueError, "multivariate_normal([0, 0], [[1]])"),
+        (ValueError, "multivariate_normal([[0], [0]], [[1]], 3)"),
         (ValueError, "permutation(-1)"),
         (ValueError, "permutation(2**32 + 1)"),
         (TypeError, "permutation(2.5)"),

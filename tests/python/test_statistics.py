@@ -189,6 +189,13 @@ def test_histograms_with_weights_and_density(rng):
     assert frit.histogram([1, 1, 2], 2, weights=[2**60, 1, 5])[0].tolist() == [2**60 + 1, 5]
 
 
+@pytest.mark.parametrize("dtype", ["int8", "uint8", "int16"])
+def test_histograms_of_many_narrow_integers(rng, dtype):
+    x = draw(rng, 140_000 if dtype == "int16" else 3000, dtype)
+    for options in ({}, {"bins": [-100, 0.5, 7, 100]}, {"weights": rng.integers(0, 9, x.size)}):
+        assert_same(frit.histogram(to_frit(x), **options)[0], np.histogram(x, **options)[0])
+
+
 def test_unusual_histograms():
     def lists(*args):
         return [part.tolist() for part in frit.histogram(*args)]
@@ -198,6 +205,7 @@ def test_unusual_histograms():
     assert lists([0.7], [0, 0.7, 1])[0] == [0, 1]
     assert lists([1, 1, inf], [-inf, 1, 1, inf])[0] == [0, 0, 3]
     assert lists([2**60 + 1], [0, 2**60 + 2, 2**61])[0] == [1, 0]
+    assert lists([2**24, 2**24 + 1], np.float32([0, 2**24]))[0] == [1]
     for bad in (nan, inf):
         counts, edges = lists([1, bad], 2)
         assert counts == [0, 0]

@@ -47,17 +47,21 @@ static frit_array *split(const argument *arg) {
     return frit_random_split(NULL, arg[0].array, arg[1].integer);
 }
 
-#define BOUNDED_OF(arg)                                                                                      \
+#define PAIR_AND_SHAPE_OF(arg)                                                                               \
     (arg)[0].array, (arg)[1].array, SHAPE_OR_NONE((arg)[2]), (arg)[3].dtype, (arg)[4].array
 #define SCALED_OF(arg) SHAPE_OR_NONE((arg)[0]), (arg)[1].dtype, (arg)[2].array, (arg)[3].array, (arg)[4].array
 
-static frit_array *uniform(const argument *arg) { return frit_random_uniform(NULL, BOUNDED_OF(arg)); }
-static frit_array *randint(const argument *arg) { return frit_random_randint(NULL, BOUNDED_OF(arg)); }
+static frit_array *uniform(const argument *arg) { return frit_random_uniform(NULL, PAIR_AND_SHAPE_OF(arg)); }
+static frit_array *randint(const argument *arg) { return frit_random_randint(NULL, PAIR_AND_SHAPE_OF(arg)); }
 static frit_array *normal(const argument *arg) { return frit_random_normal(NULL, SCALED_OF(arg)); }
 static frit_array *laplace(const argument *arg) { return frit_random_laplace(NULL, SCALED_OF(arg)); }
 
 static frit_array *truncated_normal(const argument *arg) {
-    return frit_random_truncated_normal(NULL, BOUNDED_OF(arg));
+    return frit_random_truncated_normal(NULL, PAIR_AND_SHAPE_OF(arg));
+}
+
+static frit_array *multivariate_normal(const argument *arg) {
+    return frit_random_multivariate_normal(NULL, PAIR_AND_SHAPE_OF(arg));
 }
 
 static frit_array *gumbel(const argument *arg) {
@@ -101,6 +105,10 @@ const definition random_functions[] = {
     {"random.truncated_normal", "lower: operand, upper: operand, " TYPED KEY, .record = truncated_normal,
      .doc = "Standard normal floats strictly between the bounds, which may be infinite or far out in a tail."
             "\n\nWhere upper is not above lower, the result is lower." SHAPE_DOC},
+    {"random.multivariate_normal", "mean: array, cov: array, " TYPED KEY, .record = multivariate_normal,
+     .doc =
+         "Normal vectors along a last axis, for a mean of shape (..., n) and a cov of shape (..., n, n).\n\n"
+         "cov is positive semi-definite. The leading axes of both and shape broadcast together." KEY_DOC},
     {"random.laplace", TYPED "loc: operand = 0.0, scale: operand = 1.0, " KEY, .record = laplace,
      .doc = "Floats with a density in proportion to exp(-abs(x - loc) / scale)." SHAPE_DOC},
     {"random.gumbel", TYPED KEY, .record = gumbel,

@@ -4,8 +4,7 @@
 
 /* The fraction, rounded once, and kept from rounding up to 1. */
 FR_INLINE FR_TYPE FR_FN(fraction)(uint32_t high, uint32_t low, FR_TYPE most) {
-    FR_TYPE digits = (FR_TYPE)high + FR_PICK(-0.0f, (FR_TYPE)low * 0x1p-32);
-    (void)low;
+    FR_TYPE digits = FR_WIDTH == 64 ? (FR_TYPE)high + (FR_TYPE)low * 0x1p-32f : (FR_TYPE)high;
     return FR_FN(clamp_above)(digits * 0x1p-32f, most);
 }
 
@@ -19,7 +18,8 @@ FR_INLINE FR_TYPE FR_FN(random_float)(fr_random_form form, uint32_t high, uint32
     if (form == FR_RANDOM_UNIFORM) return FR_FN(fraction)(high, low, most);
     if (form == FR_RANDOM_GUMBEL) {
         /* The largest values decide a categorical draw. They come from near 1, where U has few floats. */
-        FR_TYPE rest = FR_FN(fraction)(~high, ~low, BELOW_ONE) + FR_PICK(0x1p-33f, 0x1p-65);
+        uint32_t ones = ~FR_UNKNOWN_ZERO; /* GCC's AVX-512 code for ~ waits for the last iteration */
+        FR_TYPE rest = FR_FN(fraction)(high ^ ones, low ^ ones, BELOW_ONE) + FR_PICK(0x1p-33f, 0x1p-65);
         return -FR_FN(log_easy)(-FR_FN(finite_log1p)(-rest));
     }
     FR_TYPE v = FR_FN(signed_fraction)(high, low);
@@ -32,8 +32,7 @@ FR_INLINE void FR_FN(random_run)(fr_random_form form, const uint32_t *restrict h
                                  const uint32_t *restrict low, FR_TYPE most, int64_t count,
                                  FR_TYPE *restrict out) {
     for (int32_t i = 0; i < in_whole_vectors(count); i++)
-        out[i] = FR_FN(random_float)(form, high[i], FR_PICK(0, low[i]), most);
-    (void)low;
+        out[i] = FR_FN(random_float)(form, high[i], FR_WIDTH == 64 ? low[i] : 0, most);
 }
 
 static void FR_FN(finish_normals)(const uint32_t *high, const uint32_t *low, int64_t count, FR_TYPE *out) {

@@ -50,6 +50,10 @@ static void split_parts(void *context, int64_t begin, int64_t end, int thread) {
 
 /* Gives the size of the largest bucket. Afterwards the last part's cursors are the ends of the buckets. */
 static int64_t split(shuffle *s) {
+    if (s->buckets == 1) {
+        for (uint32_t position = 0; position < s->draw->length; position++) s->out[position] = position;
+        return s->cursors[s->parts - 1] = s->draw->length;
+    }
     memset(s->cursors, 0, (size_t)(s->parts * s->buckets) * sizeof *s->cursors);
     s->counting = true;
     fr_parallel_for(s->parts, 1, s->parts, split_parts, s);

@@ -18,9 +18,6 @@ static frit_array *refuse_edges(frit_scope *s, const char *name, frit_array *edg
 
 static frit_array *starts(frit_scope *t, frit_array *edges) { return frit_slice(t, edges, 0, 0, -1, 1); }
 static frit_array *ends(frit_scope *t, frit_array *edges) { return frit_slice(t, edges, 0, 1, FRIT_END, 1); }
-static frit_array *last_of(frit_scope *t, frit_array *edges) {
-    return frit_slice(t, edges, 0, -1, FRIT_END, 1);
-}
 
 static bool ever_falls(frit_scope *t, frit_array *edges) {
     return fr_is_ever_false(t, frit_logical_not(t, frit_greater(t, starts(t, edges), ends(t, edges))));
@@ -57,16 +54,29 @@ frit_array *frit_histogram_bin_edges(frit_scope *s, frit_array *a, int64_t bins,
     return fr_scope_end(t, s, fr_cast(t, name, edges, dtype));
 }
 
-/* What falls outside the edges is added up too, in a slot on either side. */
-static frit_array *tally(frit_scope *t, frit_array *a, frit_array *edges, frit_array *weights) {
-    frit_array *values = frit_flatten(t, a, 0, -1);
-    frit_array *slots = frit_searchsorted(t, starts(t, edges), values, true);
-    slots = frit_where(t, frit_less_equal(t, values, last_of(t, edges)), slots, frit_int(t, 0));
-    frit_dtype dtype = weights && fr_is_inexact(weights->dtype) ? weights->dtype : FRIT_INT64;
-    frit_dtype wide = fr_is_complex(dtype) ? FRIT_COMPLEX128 : fr_is_inexact(dtype) ? FRIT_FLOAT64 : dtype;
-    frit_array *sums = frit_add_along_axis(t, frit_zeros(t, &edges->size, 1, wide), slots,
-                                           weights ? frit_flatten(t, weights, 0, -1) : frit_int(t, 1), 0);
-    return frit_astype(t, ends(t, sums), dtype);
+static frit_array *sums_in_slots(frit_scope *t, int64_t count, frit_array *slots, frit_array *weights) {
+    return frit_add_along_axis(t, frit_zeros(t, &count, 1, frit_dtype_of(weights)), slots, weights, 0);
+}
+
+/* `values` has one axis, and `weights` broadcasts to it. */
+static frit_array *tally(frit_scope *t, frit_array *values, frit_array *edges, frit_array *weights) {
+    frit_dtype dtype = frit_dtype_of(values);
+    int64_t possible = fr_is_integer(dtype) && dtype < FRIT_INT32 ? 1 << 8 * fr_item_bytes(dtype) : INT64_MAX;
+    if (possible < frit_size(values) / 2) {
+        /* Narrow integers are counted first, and each is searched for once. Negative ones index from the end.
+         */
+        weights = sums_in_slots(t, possible, values, weights);
+        values = frit_astype(t, fr_iota(t, "histogram", possible), dtype);
+    }
+    /* What lies outside the edges gets a slot on either side. The last edge itself has to be fetched back. */
+    int64_t bins = edges->size - 1;
+    frit_array *sums = sums_in_slots(t, bins + 2, frit_searchsorted(t, edges, values, true), weights);
+    frit_array *last = frit_slice(t, edges, 0, bins, FRIT_END, 1);
+    if (fr_is_inexact(dtype) != fr_is_inexact(edges->dtype)) last = frit_astype(t, last, FRIT_FLOAT64);
+    frit_array *on_last = frit_equal(t, values, last);
+    if (frit_ndim(weights)) on_last = frit_where(t, on_last, weights, frit_int(t, 0));
+    on_last = frit_sum(t, on_last, FRIT_ALL_AXES, false, frit_dtype_of(weights));
+    return frit_index_add(t, frit_slice(t, sums, 0, 1, -1, 1), FRIT_KEY(FRIT_AT(-1)), on_last);
 }
 
 frit_array *frit_histogram(frit_scope *s, frit_array *a, frit_array *edges, frit_array *weights,
@@ -81,9 +91,12 @@ frit_array *frit_histogram(frit_scope *s, frit_array *a, frit_array *edges, frit
     frit_scope inner, *t = fr_scope_begin(&inner, s);
     if (fr_is_ready(edges) && ever_falls(t, edges))
         return fr_scope_end(t, s, fr_fail(t, FRIT_ERROR_VALUE, "%s: the edges must not fall", name));
-    frit_array *sums = tally(t, a, edges, weights);
-    if (!density) return fr_scope_end(t, s, sums);
-    frit_dtype dtype = fr_inexact_dtype(fr_result_dtype(FRIT_ARRAYS(sums, edges)));
+    frit_dtype dtype = weights && weights->dtype >= FRIT_UINT64 ? weights->dtype : FRIT_INT64;
+    frit_dtype wide = fr_is_complex(dtype) ? FRIT_COMPLEX128 : fr_is_inexact(dtype) ? FRIT_FLOAT64 : dtype;
+    weights = fr_cast(t, name, weights ? frit_flatten(t, weights, 0, -1) : frit_int(t, 1), wide);
+    frit_array *sums = tally(t, frit_flatten(t, a, 0, -1), edges, weights);
+    if (!density) return fr_scope_end(t, s, fr_cast(t, name, sums, dtype));
+    dtype = fr_inexact_dtype(frit_promote(FRIT_LIST(frit_dtype, dtype, edges->dtype)));
     edges = frit_astype(t, edges, FRIT_FLOAT64);
     frit_array *heights = frit_divide(t, sums, frit_subtract(t, ends(t, edges), starts(t, edges)));
     heights = frit_divide(t, heights, frit_sum(t, sums, FRIT_ALL_AXES, false, FRIT_AUTO));
