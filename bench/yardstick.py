@@ -18,13 +18,16 @@ from pathlib import Path
 
 import footprint
 import numpy as np
-from libraries import LIBRARIES
+import peak
+from libraries import LIBRARIES, Frit
 from worker import Reply, Worker
 from workloads import WORKLOADS
 
 ROUND_S, EXPORT_S = 0.05, 0.001
 
-Row = dict[str, Reply]  # by library; a cell has a "time" or an "error"
+Row = dict[
+    str, Reply
+]  # by library; a cell has a "time" or an "error", or is empty if the library lacks the operation
 Table = dict[str, Row]  # by workload
 
 
@@ -42,7 +45,9 @@ def agrees(path: str, reference: str, tolerance: float) -> bool:
 
 
 def measure(workers: list[Worker], title: str, rounds: int) -> Row:
-    row = {w.name: w.ask("load", title) for w in workers}
+    row: Row = {w.name: {} for w in workers}
+    workers = [w for w in workers if w.name not in WORKLOADS[title].without]
+    row |= {w.name: w.ask("load", title) for w in workers}
     times: dict[str, list[float]] = {name: [] for name in row}
 
     def alive() -> list[Worker]:
@@ -96,7 +101,7 @@ def run(pythons: dict[str, str], titles: list[str], rounds: int) -> Table:
 
 
 def median_cell(cells: list[Reply]) -> Reply:
-    failures = [cell for cell in cells if "error" in cell]
+    failures = [cell for cell in cells if "time" not in cell]
     return failures[0] if failures else {"time": statistics.median(cell["time"] for cell in cells)}
 
 
@@ -118,6 +123,24 @@ def summarise(runs: list[Table], names: list[str]) -> tuple[list[str], list[str]
             f"{group}: {mean:.2f}x the fastest peer (geometric mean), worst {ratios[worst]:.2f}x ({worst})"
         )
     return [f"| {' | '.join(line)} |" for line in lines], findings
+
+
+def further_findings(runs: list[Table]) -> list[str]:
+    """For the workloads that name a peer or count their arithmetic."""
+    findings = []
+    for title in runs[0]:
+        workload, rows = WORKLOADS[title], [table[title] for table in runs]
+        if workload.versus in rows[0]:
+            ratio = statistics.median(speedup({n: row[n] for n in ("frit", workload.versus)}) for row in rows)
+            findings.append(f"`{title}`: {ratio:.2f}x {workload.versus}")
+        if workload.arithmetic:
+            dtype, operations = workload.arithmetic
+            rate = operations / median_cell([row["frit"] for row in rows]).get("time", math.inf)
+            best = peak.measure(dtype, Frit().xp.get_threads())
+            findings.append(
+                f"`{title}`: {rate / 1e9:.0f} GFLOP/s, {rate / best:.0%} of the peak of {best / 1e9:.0f}"
+            )
+    return findings
 
 
 def positive(text: str) -> int:
@@ -147,7 +170,7 @@ def main() -> None:
     runs = [run(pythons, titles, args.rounds) for _ in range(args.runs)]
 
     table, findings = summarise(runs, list(pythons))
-    findings += [footprint.import_time(), footprint.peak_memory("nearest centre")]
+    findings += [*further_findings(runs), footprint.import_time(), footprint.peak_memory("nearest centre")]
     failed = {name for t in runs for row in t.values() for name, cell in row.items() if "error" in cell}
     if failed:
         findings.append(f"INCOMPLETE: some rows failed for {', '.join(sorted(failed))}")

@@ -9,8 +9,8 @@
  * and wrap, bool is an `or` of `and`s, and halves accumulate in float32. */
 FRIT_API frit_array *frit_matmul(frit_scope *s, frit_array *a, frit_array *b);
 
-/* alpha * matmul(a, b) + beta * c, where `c` broadcasts to the product's shape. Halves are rounded once.
- * Integers stay integers if both factors are whole numbers. */
+/* alpha * matmul(a, b) + beta * c, where `c` broadcasts to the product's shape, and is ignored if `beta` is
+ * 0. Halves are rounded once. Integers stay integers if both factors are whole numbers. */
 FRIT_API frit_array *frit_addmm(frit_scope *s, frit_array *c, frit_array *a, frit_array *b, double alpha,
                                 double beta);
 

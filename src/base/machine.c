@@ -1,6 +1,7 @@
 #include "base/machine.h"
 
 #include <sched.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 #include "base/arithmetic.h"
@@ -31,6 +32,18 @@ int fr_usable_cpus(void) {
     int64_t cpus = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
                                                                        : sysconf(_SC_NPROCESSORS_ONLN);
     return (int)fr_max(1, fr_min(cpus, own_limits().cpus));
+}
+
+int64_t fr_second_level_cache_bytes(void) {
+    static _Atomic int64_t known; /* asking can trap to a hypervisor */
+    int64_t bytes = atomic_load_explicit(&known, memory_order_relaxed);
+    if (bytes) return bytes;
+#ifdef _SC_LEVEL2_CACHE_SIZE
+    bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
+#endif
+    bytes = bytes > 0 ? fr_min(fr_max(bytes, 256 << 10), 2 << 20) : 512 << 10;
+    atomic_store(&known, bytes);
+    return bytes;
 }
 
 int64_t fr_usable_memory(void) {

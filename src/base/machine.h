@@ -16,4 +16,7 @@ int fr_usable_cpus(void);
 /* The lesser of physical memory and the cgroup's limit, in bytes. */
 int64_t fr_usable_memory(void);
 
+/* In bytes; a modest guess if the system does not say. */
+int64_t fr_second_level_cache_bytes(void);
+
 #endif

@@ -165,7 +165,27 @@ fr_mask fr_block_dims(const fr_launch *launch, const fr_blocks *blocks, fr_mask 
     return dims;
 }
 
-void fr_cut_into_blocks(const fr_launch *launch, fr_blocks *blocks) {
+/* Keeps a block's volume, and the dimension that vectors run along, so reductions keep their order. */
+static void cut_for_ranges(const fr_launch *launch, int64_t granule, fr_blocks *blocks) {
+    fr_mask whole = fr_launch_dims(launch, launch->kernel->whole);
+    int64_t volume = block_volume(blocks), unit = 1;
+    int cut = launch->dim_count - 1;
+    for (; cut > 0; unit *= launch->extents[cut--]) {
+        int64_t inner = unit * launch->extents[cut];
+        if (granule % inner || (!(whole & fr_first_bits(cut + 1)) && 2 * inner > volume)) break;
+    }
+    bool short_runs = cut > 0 && unit * launch->extents[cut] < SHORT_INNER;
+    if ((whole & fr_first_bits(cut + 1)) || blocks->from[blocks->dim_count - 1] < cut || short_runs) return;
+    blocks->range_unit = unit;
+    for (int d = 0; d < blocks->dim_count; d++) {
+        if (blocks->from[d] == cut) blocks->range_dim = d;
+        blocks->block[d] = blocks->from[d] < cut   ? 1
+                           : blocks->from[d] > cut ? blocks->extent[d]
+                                                   : fr_ceil_div(volume, unit);
+    }
+}
+
+void fr_cut_into_blocks(const fr_launch *launch, int64_t granule, fr_blocks *blocks) {
     summary kernel = summarise(launch);
     int count = blocks->dim_count = launch->dim_count, vector = choose_vector_dim(&kernel);
     for (int d = 0; d < count; d++) blocks->from[d] = (int8_t)(d == count - 1 ? vector : d + (d >= vector));
@@ -176,6 +196,8 @@ void fr_cut_into_blocks(const fr_launch *launch, fr_blocks *blocks) {
         blocks->block[d] = fr_has(whole, d) ? blocks->extent[d] : 1;
     }
     choose_block(&kernel, blocks, swept);
+    blocks->range_unit = 0;
+    if (granule) cut_for_ranges(launch, granule, blocks);
 
     blocks->active = blocks->ragged = blocks->kept = blocks->swept = 0;
     blocks->kept_blocks = blocks->swept_blocks = 1;
@@ -187,4 +209,7 @@ void fr_cut_into_blocks(const fr_launch *launch, fr_blocks *blocks) {
         if (blocks->pieces[d] > 1) *(fr_has(swept, d) ? &blocks->swept : &blocks->kept) |= fr_bit(d);
         *(fr_has(swept, d) ? &blocks->swept_blocks : &blocks->kept_blocks) *= blocks->pieces[d];
     }
+    if (!blocks->range_unit) return;
+    blocks->ragged |= fr_bit(blocks->range_dim);
+    blocks->kept |= fr_bit(blocks->range_dim);
 }

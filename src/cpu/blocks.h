@@ -18,9 +18,15 @@ typedef struct {
     fr_mask kept;   /* it is cut, and its pieces are independent */
     fr_mask swept;  /* it is cut, and its pieces are combined in order */
     int64_t kept_blocks, swept_blocks;
+    /* If `range_unit` is not 0, a block is a stretch of the launch's row-major order. It may start and end
+     * anywhere along `range_dim`, where one step is that many elements. */
+    int range_dim;
+    int64_t range_unit;
 } fr_blocks;
 
-void fr_cut_into_blocks(const fr_launch *launch, fr_blocks *blocks);
+/* A `granule` other than 0 asks for blocks that can cover any range between multiples of that many elements.
+ */
+void fr_cut_into_blocks(const fr_launch *launch, int64_t granule, fr_blocks *blocks);
 
 /* From a set of the kernel's dimensions. */
 fr_mask fr_block_dims(const fr_launch *launch, const fr_blocks *blocks, fr_mask kernel_dims);

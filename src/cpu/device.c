@@ -16,7 +16,8 @@ static void visit(signature *s, int64_t word) {
     s->differs |= s->words[s->length++] != word;
 }
 
-static void visit_launch(signature *s, const fr_launch *launch) {
+static void visit_launch(signature *s, const fr_launch *launch, int64_t granule) {
+    visit(s, granule);
     visit(s, launch->dim_count);
     if (s->differs) return;
     for (int d = 0; d < launch->dim_count; d++) {
@@ -40,33 +41,34 @@ static void forget(fr_kernel *kernel) {
 
 typedef struct {
     const fr_launch *launch;
+    int64_t granule;
     fr_arena arena;
 } lowering_job;
 
 static void lower_and_sign(void *context) {
     lowering_job *job = context;
     const fr_launch *launch = job->launch;
-    fr_program *program = fr_lower(launch, &job->arena);
+    fr_program *program = fr_lower(launch, job->granule, &job->arena);
     program->signature =
         FR_NEW(&job->arena, int64_t, (launch->dim_count + 1) * (launch->kernel->operand_count + 2));
-    visit_launch(&(signature){program->signature, .recording = true}, launch);
+    visit_launch(&(signature){program->signature, .recording = true}, launch, job->granule);
     program->arena = job->arena;
     launch->kernel->prepared = program;
     launch->kernel->prepared_bytes = job->arena.total;
 }
 
-static bool is_prepared(const fr_launch *launch) {
+static bool is_prepared(const fr_launch *launch, int64_t granule) {
     const fr_program *program = launch->kernel->prepared;
     if (!program) return false;
     signature comparison = {.words = program->signature};
-    visit_launch(&comparison, launch);
+    visit_launch(&comparison, launch, granule);
     return !comparison.differs;
 }
 
-static bool prepare(fr_launch *launch) {
-    if (!is_prepared(launch)) {
+bool fr_cpu_prepare(fr_launch *launch, int64_t granule) {
+    if (!is_prepared(launch, granule)) {
         forget(launch->kernel);
-        lowering_job job = {.launch = launch};
+        lowering_job job = {.launch = launch, .granule = granule};
         if (!fr_arena_guard(&job.arena, lower_and_sign, &job)) {
             fr_arena_free(&job.arena);
             return false;
@@ -75,6 +77,7 @@ static bool prepare(fr_launch *launch) {
     return fr_reserve_scratch(launch->kernel->prepared);
 }
 
+static bool prepare(fr_launch *launch) { return fr_cpu_prepare(launch, 0); }
 static void run(fr_launch *launch) { fr_execute(launch->kernel->prepared, launch); }
 
 static fr_loop *single_loop(const frit_array *result, frit_dtype input, unsigned scalars) {
@@ -90,8 +93,8 @@ static fr_tensor tensor_of(const frit_array *a) {
 /* A tiny routine stays on its caller's thread, so it needs no lock. */
 static bool call_now(frit_array *result, frit_array *const *inputs, int count) {
     if (!fr_node_allocate(result)) return false;
-    fr_routine_call call = {result->op,     result->device,    result->axes,
-                            result->params, tensor_of(result), .input_count = count};
+    fr_routine_call call = {result->op,        result->device,       result->axes,    result->params,
+                            tensor_of(result), .input_count = count, .unlocked = true};
     for (int i = 0; i < count; i++) call.inputs[i] = tensor_of(inputs[i]);
     if (fr_cpu_call(&call) == FRIT_OK) return true;
     if (result->buffer) fr_buffer_release(result->buffer);

@@ -119,11 +119,14 @@ static void run_phase(const worker *w, fr_phase phase) {
     }
 }
 
-static void set_piece(worker *w, int d, int64_t piece) {
-    const fr_blocks *blocks = &w->program->blocks;
-    int64_t distance = (piece - w->piece[d]) * blocks->block[d];
+static void move_along(worker *w, int d, int64_t distance) {
     for (int32_t s = 0; s < w->program->moving_slot_count; s++)
         w->addresses[s] += (uintptr_t)(distance * w->program->slots[s].strides[d]);
+}
+
+static void set_piece(worker *w, int d, int64_t piece) {
+    const fr_blocks *blocks = &w->program->blocks;
+    move_along(w, d, (piece - w->piece[d]) * blocks->block[d]);
     w->piece[d] = piece;
     w->length[d] = fr_min(blocks->block[d], blocks->extent[d] - piece * blocks->block[d]);
 }
@@ -285,4 +288,29 @@ void fr_execute(const fr_program *program, fr_launch *launch) {
     int64_t grain = j.threads > 1 ? fr_max(1, tasks / ((int64_t)j.threads * GRAINS_PER_THREAD)) : tasks;
     fr_parallel_for(tasks, grain, j.threads, j.parts > 1 ? run_parts : run_whole_blocks, &j);
     if (j.parts > 1) finish_parts(&j);
+}
+
+bool fr_begin_ranges(const fr_program *program, int threads) {
+    job j = plan_job(program, 1);
+    if (!reserve(&scratch, j.scratch_per_thread * (size_t)threads)) return false;
+    for (int thread = 0; thread < threads; thread++) worker_of(&j, thread)->started = false;
+    return true;
+}
+
+void fr_execute_range(const fr_program *program, fr_launch *launch, int64_t begin, int64_t end, int thread) {
+    job j = plan_job(program, 1);
+    j.launch = launch;
+    worker *w = start_worker(&j, thread);
+    const fr_blocks *blocks = &program->blocks;
+    int d = blocks->range_dim;
+    for (int64_t at = begin / blocks->range_unit, stop = end / blocks->range_unit; at < stop;
+         at += w->length[d]) {
+        int64_t position = at % blocks->extent[d];
+        go_to_block(w, blocks->kept & ~fr_bit(d), at / blocks->extent[d]);
+        w->length[d] = fr_min(blocks->block[d], fr_min(stop - at, blocks->extent[d] - position));
+        move_along(w, d, position);
+        run_phase(w, FR_PHASE_KEPT);
+        move_along(w, d, -position);
+    }
+    if (program->streams) fr_finish_streams();
 }

@@ -259,10 +259,10 @@ static double work_of(const lowerer *w, int32_t i) {
     return work;
 }
 
-fr_program *fr_lower(const fr_launch *launch, fr_arena *arena) {
+fr_program *fr_lower(const fr_launch *launch, int64_t granule, fr_arena *arena) {
     const fr_kernel *kernel = launch->kernel;
     fr_program *program = FR_NEW(arena, fr_program, 1);
-    fr_cut_into_blocks(launch, &program->blocks);
+    fr_cut_into_blocks(launch, granule, &program->blocks);
     lowerer w = {{launch, fr_loops(), &program->blocks, arena, program, {NULL}},
                  kernel->instructions,
                  FR_NEW(arena, value, kernel->instruction_count),

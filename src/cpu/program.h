@@ -69,7 +69,7 @@ typedef struct {
 } fr_program;
 
 /* lower.c: builds in `arena`, which the caller then moves into the program. */
-fr_program *fr_lower(const fr_launch *launch, fr_arena *arena);
+fr_program *fr_lower(const fr_launch *launch, int64_t granule, fr_arena *arena);
 
 /* registers.c */
 void fr_place_registers(fr_program *program, fr_arena *arena);
@@ -77,5 +77,9 @@ void fr_place_registers(fr_program *program, fr_arena *arena);
 /* execute.c: false if the scratch memory that the program needs cannot be had. */
 bool fr_reserve_scratch(const fr_program *program);
 void fr_execute(const fr_program *program, fr_launch *launch);
+
+/* For blocks with a range unit, in place of those two: the first comes before any thread calls the second. */
+bool fr_begin_ranges(const fr_program *program, int threads);
+void fr_execute_range(const fr_program *program, fr_launch *launch, int64_t begin, int64_t end, int thread);
 
 #endif

@@ -3,6 +3,7 @@
 #define FR_KERNEL_ROUTINE_H
 
 #include "core/node.h"
+#include "kernel/kernel.h"
 
 enum { FR_MAX_ROUTINE_INPUTS = 6 };
 
@@ -23,6 +24,11 @@ typedef struct {
     const int64_t *params;
     fr_tensor result, inputs[FR_MAX_ROUTINE_INPUTS];
     int input_count;
+    /* A product or a convolution may be given a kernel to prepare and run as well. It reads the whole result
+     * in the order of memory, and may overwrite it, so each part can go through it as soon as it is finished.
+     */
+    fr_launch *epilogue;
+    bool unlocked; /* it runs outside an evaluation, so it must stay on the caller's thread */
 } fr_routine_call;
 
 /* The address at `position`, counted in row-major order over every axis but the `skipped` ones. */

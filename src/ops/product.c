@@ -1,7 +1,7 @@
 /* Matrix products. */
-#include <math.h>
+#include "ops/product.h"
 
-#include "ops/ops.h"
+#include <math.h>
 
 static frit_array *refuse_shapes(frit_scope *s, const char *name, const frit_array *a, const frit_array *b,
                                  const char *why) {
@@ -9,16 +9,25 @@ static frit_array *refuse_shapes(frit_scope *s, const char *name, const frit_arr
                    FR_SHAPE_TEXT(a->shape, a->ndim), FR_SHAPE_TEXT(b->shape, b->ndim), why);
 }
 
-static frit_array *sum_of_products(frit_scope *t, const char *name, frit_array *a, frit_array *b,
-                                   frit_dtype dtype) {
-    frit_dtype wide = fr_compute_dtype(dtype);
-    frit_array *terms = frit_multiply(t, frit_expand_dims(t, fr_cast(t, name, a, wide), FRIT_AXES(-1)),
-                                      frit_expand_dims(t, fr_cast(t, name, b, wide), FRIT_AXES(-3)));
-    if (dtype == FRIT_BOOL) return frit_any(t, terms, FRIT_AXES(-2), false);
-    return fr_cast(t, name, frit_sum(t, terms, FRIT_AXES(-2), false, wide), dtype);
+frit_array *fr_record_product(frit_scope *s, const fr_recipe *recipe) {
+    frit_array *error = fr_first_error(s, recipe->name, recipe->inputs, 2);
+    if (error) return error;
+    if (!recipe->inputs[0]->size || !recipe->inputs[1]->size)
+        return fr_filled(s, recipe->name, recipe->shape, recipe->ndim, 0, recipe->dtype);
+    frit_scope inner, *t = fr_scope_begin(&inner, s);
+    frit_array *inputs[2];
+    for (int i = 0; i < 2; i++) {
+        frit_array *a = recipe->inputs[i];
+        bool widens = fr_is_half(a->dtype) ? recipe->dtype == FRIT_FLOAT32 : !fr_is_half(recipe->dtype);
+        inputs[i] = widens || a->dtype == recipe->dtype ? a : fr_cast(t, recipe->name, a, recipe->dtype);
+    }
+    fr_recipe settled = *recipe;
+    settled.inputs = inputs;
+    return fr_scope_end(t, s, fr_record(t, &settled));
 }
 
-/* `dtype` is that of the result. */
+/* FR_OP_MATMUL takes (..., rows, depth) and (..., depth, columns), whose leading axes broadcast. It has no
+ * parameters. */
 static frit_array *product(frit_scope *s, const char *name, frit_array *a, frit_array *b, frit_dtype dtype) {
     if (!a->ndim || !b->ndim) return refuse_shapes(s, name, a, b, "a scalar is not a matrix");
     bool has_rows = a->ndim > 1, has_columns = b->ndim > 1;
@@ -29,12 +38,14 @@ static frit_array *product(frit_scope *s, const char *name, frit_array *a, frit_
     fr_broadcast_shape(shape, &ndim, a->shape, a->ndim - 1 - has_rows);
     if (!fr_broadcast_shape(shape, &ndim, b->shape, b->ndim - 1 - has_columns))
         return refuse_shapes(s, name, a, b, "the batch axes do not broadcast");
+    shape[ndim] = has_rows ? a->shape[a->ndim - 2] : 1;
+    shape[ndim + 1] = has_columns ? b->shape[b->ndim - 1] : 1;
 
     frit_scope inner, *t = fr_scope_begin(&inner, s);
     if (!has_rows) a = fr_reshape(t, name, a, FRIT_SHAPE(1, depth));
     if (!has_columns) b = fr_reshape(t, name, b, FRIT_SHAPE(depth, 1));
-    frit_array *result =
-        sum_of_products(t, name, fr_cast(t, name, a, dtype), fr_cast(t, name, b, dtype), dtype);
+    frit_array *result = fr_record_product(t, &(fr_recipe){name, FR_OP_MATMUL, dtype, shape, ndim + 2,
+                                                           (frit_array *[]){a, b}, .input_count = 2});
     fr_mask added = (has_rows ? 0 : fr_bit(ndim)) | (has_columns ? 0 : fr_bit(ndim + 1));
     return fr_scope_end(t, s, added && !fr_failed(result) ? fr_drop_axes(t, name, result, added) : result);
 }
@@ -68,5 +79,7 @@ frit_array *frit_addmm(frit_scope *s, frit_array *c, frit_array *a, frit_array *
     if (fr_failed(ab)) return fr_scope_end(t, s, ab);
     frit_array *addend =
         fr_broadcast(t, name, scaled(t, fr_cast(t, name, c, wide), beta), ab->shape, ab->ndim);
-    return fr_scope_end(t, s, fr_cast(t, name, frit_add(t, scaled(t, ab, alpha), addend), dtype));
+    frit_array *sum = scaled(t, ab, alpha);
+    if (beta != 0 || fr_failed(addend)) sum = frit_add(t, sum, addend);
+    return fr_scope_end(t, s, fr_cast(t, name, sum, dtype));
 }

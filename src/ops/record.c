@@ -7,7 +7,8 @@
 #include "plan/evaluate.h"
 
 enum {
-    TINY = 1024, /* elements; computing these takes no longer than planning them */
+    TINY = 1024,              /* elements; computing these takes no longer than planning them */
+    TINY_PRODUCT = 32 * TINY, /* multiplications */
     /* A loop that never evaluates must not grow without bound. A value that broadcasting has blown up is a
      * bad one to store, so the chain gets some slack in which to reach a smaller one. */
     DEEPEST = 1024,
@@ -54,6 +55,9 @@ static bool compute_at_once(frit_array *a, frit_array *const *inputs, int32_t co
 static bool make_ready(frit_array *a, frit_array *const *inputs, int32_t count) {
     if (a->size == 0) return fr_node_allocate(a);
     if (fr_is_elementwise(a->op) || a->op == FR_OP_RANDOM_BITS) return compute_at_once(a, inputs, count);
+    if (a->op == FR_OP_MATMUL)
+        return inputs[0]->shape[inputs[0]->ndim - 1] <= TINY_PRODUCT / a->size &&
+               compute_at_once(a, inputs, count);
     if (fr_is_view(a->op)) return view_at_once(a, inputs[0]);
     return a->op == FR_OP_REINTERPRET && reinterpret_at_once(a, inputs[0]);
 }

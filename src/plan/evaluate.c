@@ -63,6 +63,7 @@ static void make_plan(fr_evaluation *evaluation, const fr_key *key) {
     do {
         fr_arena_free(&new_plan);
         plan = fr_schedule(&evaluation->graph, &new_plan);
+        fr_delay_products(plan, &evaluation->graph);
         evaluation->launches = fr_bind(plan, &evaluation->graph);
     } while (!evaluation->launches);
     plan->key = *key;

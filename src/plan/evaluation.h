@@ -27,6 +27,11 @@ void fr_evaluation_block(fr_evaluation *evaluation);
 /* run.c */
 frit_status fr_run_plan(fr_evaluation *evaluation);
 
+/* epilogue.c: the first moves each product up to the kernel that reads it, past the steps that make that
+ * kernel's other inputs. The second says whether a bound step is a product that also runs the next step. */
+void fr_delay_products(fr_plan *plan, const fr_graph *graph);
+bool fr_has_epilogue(const fr_evaluation *evaluation, int32_t step);
+
 /* donate.c: sets `overwrites` on those stores of a step that can take over the buffer of a load. */
 void fr_find_donations(fr_evaluation *evaluation, int32_t step);
 

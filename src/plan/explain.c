@@ -19,6 +19,10 @@ static const frit_array *node_of(const fr_evaluation *evaluation, const fr_acces
     return evaluation->graph.vertices[access->vertex].node;
 }
 
+static bool is_epilogue(const fr_evaluation *evaluation, int32_t s) {
+    return s > 0 && fr_has_epilogue(evaluation, s - 1);
+}
+
 static bool does_work(const fr_evaluation *evaluation, int32_t s) {
     return node_of(evaluation, fr_last_access(&evaluation->plan->steps[s]))->op != FR_OP_REINTERPRET ||
            fr_has_kernel(&evaluation->plan->steps[s]);
@@ -31,9 +35,12 @@ static traffic traffic_of(const fr_evaluation *evaluation, int32_t s) {
     for (int32_t i = 0; !fr_has_kernel(step) && i < step->kernel.operand_count; i++)
         *(step->accesses[i].role == FR_ROLE_INPUT ? &bytes.read : &bytes.written) +=
             (double)fr_bytes(node_of(evaluation, &step->accesses[i]));
+    int32_t in_cache = is_epilogue(evaluation, s) ? fr_last_access(step - 1)->vertex : -1;
     for (int32_t i = 0; i < launch->kernel->instruction_count; i++) {
         const fr_instruction *instruction = &launch->kernel->instructions[i];
-        if (!fr_touches_memory(instruction)) continue;
+        if (!fr_touches_memory(instruction) ||
+            evaluation->graph.vertices[step->accesses[instruction->operand].vertex].base == in_cache)
+            continue;
         bool writes = instruction->op == FR_STORE || fr_is_scatter(instruction->op);
         *(writes ? &bytes.written : &bytes.read) +=
             fr_launch_volume(launch, value_dims(launch, instruction)) *
@@ -51,11 +58,14 @@ static void describe_operations(fr_text *text, const fr_step *step) {
     if (!count) fr_append(text, step->can_fault ? "check indices" : "copy");
 }
 
-static void describe_step(fr_text *text, const fr_evaluation *evaluation, int32_t s, int32_t number) {
+static void describe_step(fr_text *text, const fr_evaluation *evaluation, int32_t s, int32_t *number) {
     const fr_step *step = &evaluation->plan->steps[s];
     const fr_launch *launch = &evaluation->launches[s];
     traffic bytes = traffic_of(evaluation, s);
-    fr_append(text, "\nkernel %d: ", number);
+    if (is_epilogue(evaluation, s))
+        fr_append(text, "\n  then on each tile: ");
+    else
+        fr_append(text, "\nkernel %d: ", ++*number);
     if (fr_has_kernel(step)) {
         describe_operations(text, step);
         fr_append(text, "\n    loops %s, ", FR_SHAPE_TEXT(launch->extents, launch->dim_count));
@@ -83,11 +93,11 @@ int64_t frit_explain(frit_array *const *arrays, int32_t count, char *text, size_
             if (!does_work(&evaluation, s)) continue;
             traffic bytes = traffic_of(&evaluation, s);
             total += bytes.read + bytes.written;
-            kernels++;
+            kernels += !is_epilogue(&evaluation, s);
         }
         fr_append(&out, "%d kernel%s, %.0f bytes moved", kernels, kernels == 1 ? "" : "s", total);
         for (int32_t s = 0, number = 0; s < steps; s++)
-            if (does_work(&evaluation, s)) describe_step(&out, &evaluation, s, ++number);
+            if (does_work(&evaluation, s)) describe_step(&out, &evaluation, s, &number);
     }
     fr_evaluation_end(&evaluation);
     return status == FRIT_OK ? (int64_t)out.length : -1;

@@ -58,6 +58,7 @@ static frit_status find_addresses(fr_evaluation *evaluation, const fr_step *step
 static frit_status report_fault(const fr_evaluation *evaluation, const fr_step *step,
                                 const fr_launch *launch) {
     const fr_fault *fault = &launch->fault;
+    if (!atomic_load(&fault->happened)) return FRIT_OK;
     const fr_access *access = &step->accesses[fault->operand - launch->operands];
     const frit_array *a = node_of(evaluation, access);
     bool negative = !fault->is_unsigned && fault->index < 0;
@@ -86,7 +87,7 @@ static frit_status launch_step(fr_evaluation *evaluation, int32_t s) {
     if (status != FRIT_OK || idle) return status;
     fr_count(&fr_counters.kernels);
     device->run(launch);
-    return atomic_load(&launch->fault.happened) ? report_fault(evaluation, step, launch) : FRIT_OK;
+    return report_fault(evaluation, step, launch);
 }
 
 static fr_tensor tensor_of(const fr_evaluation *evaluation, int32_t s, int32_t operand) {
@@ -95,7 +96,7 @@ static fr_tensor tensor_of(const fr_evaluation *evaluation, int32_t s, int32_t o
         evaluation->launches[s].operands[operand].data, a->dtype, a->ndim, a->size, a->shape, a->strides};
 }
 
-static frit_status call_step(fr_evaluation *evaluation, int32_t s) {
+static frit_status call_step(fr_evaluation *evaluation, int32_t s, bool has_epilogue) {
     const fr_step *step = &evaluation->plan->steps[s];
     const frit_array *a = node_of(evaluation, fr_last_access(step));
     frit_status status = find_addresses(evaluation, step, &evaluation->launches[s]);
@@ -108,7 +109,14 @@ static frit_status call_step(fr_evaluation *evaluation, int32_t s) {
                             .input_count = a->input_count};
     for (int32_t i = 0; i < a->input_count; i++) call.inputs[i] = tensor_of(evaluation, s, i);
     fr_count(&fr_counters.kernels);
-    return a->device->call(&call);
+    if (!has_epilogue) return a->device->call(&call);
+
+    /* The routine still holds its inputs, so the kernel takes over none of those. */
+    fr_find_donations(evaluation, s + 1);
+    call.epilogue = &evaluation->launches[s + 1];
+    status = find_addresses(evaluation, step + 1, call.epilogue);
+    if (status == FRIT_OK) status = a->device->call(&call);
+    return status == FRIT_OK ? report_fault(evaluation, step + 1, call.epilogue) : status;
 }
 
 static double work_of(const fr_evaluation *evaluation, int32_t s) {
@@ -152,9 +160,12 @@ frit_status fr_run_plan(fr_evaluation *evaluation) {
     for (int32_t v = 0; v < evaluation->graph.count; v++) evaluation->graph.vertices[v].node->reached = true;
     double work = 0;
     for (int32_t s = 0; s < plan->step_count; s++) {
-        work += work_of(evaluation, s);
+        bool has_epilogue = fr_has_epilogue(evaluation, s);
+        work += work_of(evaluation, s) + (has_epilogue ? work_of(evaluation, s + 1) : 0);
         if (work > LONG_WORK) fr_evaluation_block(evaluation);
-        frit_status status = (fr_has_kernel(&plan->steps[s]) ? launch_step : call_step)(evaluation, s);
+        frit_status status = fr_has_kernel(&plan->steps[s]) ? launch_step(evaluation, s)
+                                                            : call_step(evaluation, s, has_epilogue);
+        if (has_epilogue) settle_results(evaluation, &plan->steps[s++], status == FRIT_OK);
         settle_results(evaluation, &plan->steps[s], status == FRIT_OK);
         if (status != FRIT_OK) return status;
     }

@@ -16,7 +16,8 @@ const definition product_functions[] = {
     {"addmm", "c: operand, a: array, b: array, /, alpha: float = 1.0, beta: float = 1.0, *, " STREAM,
      .record = addmm,
      .doc =
-         "alpha * (a @ b) + beta * c, where c broadcasts to the product's shape.\n\n"
+         "alpha * (a @ b) + beta * c, where c broadcasts to the product's shape and is ignored if beta is "
+         "0.\n\n"
          "float16 and bfloat16 are rounded once. Integers stay integers if both factors are whole numbers."},
     {0},
 };

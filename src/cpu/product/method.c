@@ -1,0 +1,116 @@
+/* Chooses which way round a product is taken, by which loop, and what is copied on the way. */
+#include "cpu/product/product.h"
+
+enum {
+    LONGEST_CHUNK = 512,
+    STREAMED_CHUNK = 16, /* rows of b, each a stream that the prefetcher follows */
+    FEW_ROWS = 12,       /* too few to repay packing b */
+    SOME_ROWS = 96,      /* too few to repay packing a b that is one panel already */
+    MOST_DOT_COLUMNS = 16,
+    NEAR_BYTES = 32 << 10, /* fit the first-level cache however they lie */
+    NEAR_STEP = 512,
+};
+
+static bool has_dense_columns(fr_matrix m) { return fr_has_dense_rows(fr_turned(m)); }
+
+/* An axis of extent 1 is as dense as any. */
+static void settle_strides(fr_matrix *m, int64_t rows, int64_t columns) {
+    if (rows == 1) m->pitch = fr_item_bytes(m->dtype);
+    if (columns == 1) m->step = fr_item_bytes(m->dtype);
+}
+
+static bool outer_reads_a(const fr_product *p, const fr_strategy *s) {
+    if (p->windows || p->a.dtype != s->dtype) return false;
+    int64_t step = fr_magnitude(p->a.step);
+    return fr_has_dense_rows(p->a) ||
+           (s->parts == 1 && (step <= NEAR_STEP || step * p->depth <= 2 * NEAR_BYTES));
+}
+
+static bool outer_reads_b(const fr_product *p, const fr_strategy *s) {
+    if (p->b.dtype != s->dtype || s->parts > 1 || !fr_has_dense_rows(p->b)) return false;
+    int64_t pitch = fr_magnitude(p->b.pitch);
+    return p->rows <= FEW_ROWS || (p->rows <= SOME_ROWS && pitch <= s->loops->panel_bytes) ||
+           pitch * p->depth <= NEAR_BYTES;
+}
+
+static bool dot_reads_a(const fr_product *p, const fr_strategy *s) {
+    return !p->windows && fr_has_dense_rows(p->a) && fr_compute_dtype(p->a.dtype) == s->dtype;
+}
+
+static bool dot_reads_b(const fr_product *p, const fr_strategy *s) {
+    return p->b.dtype == s->dtype && s->parts == 1 && has_dense_columns(p->b);
+}
+
+static bool loop_reads_a(const fr_product *p, const fr_strategy *s, bool dots) {
+    return dots ? dot_reads_a(p, s) : outer_reads_a(p, s);
+}
+
+static double vectors_in(const fr_strategy *s, int64_t elements) {
+    return (double)(((elements * s->size - 1) >> __builtin_ctzll((uint64_t)s->loops->vector_bytes)) + 1);
+}
+
+/* Costs are rough counts of cycles. */
+static double staging_cost(const fr_strategy *s, fr_matrix from, int64_t rows, int64_t columns) {
+    if (fr_has_dense_rows(from)) return (double)rows * (2 + 2 * vectors_in(s, columns));
+    return (double)rows * (double)columns * (has_dense_columns(from) ? (double)s->size / 8 : 1.5);
+}
+
+static double cost_of(const fr_product *p, const fr_strategy *s, bool dots) {
+    double rows = (double)p->rows, parts = (double)s->parts, cost = 0;
+    if (!loop_reads_a(p, s, dots)) cost += staging_cost(s, p->a, p->rows, p->depth);
+    if (!fr_has_dense_rows(p->c)) cost += 1.5 * staging_cost(s, p->c, p->rows, p->columns);
+    if (dots) {
+        if (!dot_reads_b(p, s)) cost += parts * staging_cost(s, fr_turned(p->b), p->columns, p->depth);
+        return cost + rows * (double)p->columns * parts * (0.8 * vectors_in(s, p->depth) + 6);
+    }
+    if (!outer_reads_b(p, s)) cost += parts * staging_cost(s, p->b, p->depth, p->columns);
+    double vectors = vectors_in(s, p->columns);
+    return cost + rows * ((double)p->depth * parts * (vectors > 1 ? vectors / 2 : 0.75) + vectors + 1);
+}
+
+static double least_cost(const fr_product *p, const fr_strategy *s, bool *dots) {
+    double outer = cost_of(p, s, false);
+    double dot = p->columns * s->parts <= MOST_DOT_COLUMNS ? cost_of(p, s, true) : outer;
+    *dots = dot < outer;
+    return *dots ? dot : outer;
+}
+
+static const char *end_of_b(const fr_product *p) {
+    int64_t last = fr_max(0, (p->depth - 1) * p->b.pitch) + fr_max(0, (p->columns - 1) * p->b.step);
+    for (int axis = 0; axis < p->batch_ndim; axis++)
+        last += fr_max(0, (p->batch[axis].extent - 1) * p->batch[axis].b);
+    return p->b.data + last + fr_item_bytes(p->b.dtype);
+}
+
+void fr_choose_method(fr_product *p, fr_strategy *s) {
+    s->dtype = fr_sum_dtype(p->c.dtype);
+    s->size = fr_item_bytes(s->dtype);
+    s->parts = 1 + fr_is_complex(s->dtype);
+    s->loops = fr_loops_reading(s->dtype, s->dtype);
+    settle_strides(&p->a, p->rows, p->depth);
+    settle_strides(&p->b, p->depth, p->columns);
+    settle_strides(&p->c, p->rows, p->columns);
+
+    double straight = least_cost(p, s, &s->dots);
+    if (!p->windows) {
+        bool dots;
+        fr_turn_product(p);
+        if (least_cost(p, s, &dots) < 0.98 * straight)
+            s->dots = dots;
+        else
+            fr_turn_product(p);
+    }
+
+    s->stages_a = !loop_reads_a(p, s, s->dots);
+    s->packs_b = !(s->dots ? dot_reads_b(p, s) : outer_reads_b(p, s));
+    s->stages_c = p->c.dtype != s->dtype || !fr_has_dense_rows(p->c) || (p->windows && p->windows->scatters);
+    s->b_end = end_of_b(p);
+    if (s->dots && !s->stages_a) s->loops = fr_loops_reading(p->a.dtype, s->dtype);
+
+    int64_t pitch = fr_magnitude(p->b.pitch), span = fr_min(p->depth, FR_SPAN_DEPTH);
+    s->streams = !s->dots && !p->windows && p->rows <= FEW_ROWS && fr_has_dense_rows(p->b) &&
+                 p->columns * s->size > 2 * s->loops->panel_bytes && pitch * p->depth > 4 * NEAR_BYTES;
+    s->chunk = s->dots      ? span
+               : s->streams ? fr_min(span, STREAMED_CHUNK)
+                            : fr_ceil_div(span, fr_ceil_div(span * s->parts, LONGEST_CHUNK));
+}

@@ -1,0 +1,74 @@
+/* Lays out a slab of b for a loop.
+ *
+ * A complex product is a real one of twice the depth and twice the columns: a is read as it lies, and each
+ * element x + iy of b becomes the rows (x, y) and (-y, x). */
+#include <string.h>
+
+#include "base/memory.h"
+#include "cpu/product/product.h"
+
+enum { ROWS_AT_A_TIME = 16 }; /* across all panels, so that memory is read in long runs */
+
+static inline void copy_part(char *to, const char *from, int64_t size, bool negated) {
+    if (size == sizeof(float))
+        *(float *)to = negated ? -*(const float *)from : *(const float *)from;
+    else
+        *(double *)to = negated ? -*(const double *)from : *(const double *)from;
+}
+
+/* From (x, y) in one line, makes (-y, x) in the next; or, `for_dots`, (x, -y) and (y, x). */
+static inline void expand(char *restrict line, char *restrict next, int64_t count, int64_t part,
+                          bool for_dots) {
+    for (int64_t at = 0; at < 2 * count * part; at += 2 * part) {
+        copy_part(next + at, line + at + part, part, !for_dots);
+        copy_part(next + at + part, line + at, part, false);
+        if (for_dots) copy_part(line + at + part, line + at + part, part, true);
+    }
+}
+
+/* Rows of the copy are `pitch` apart, and twice that for complex numbers. */
+static void stage_lines(const fr_strategy *s, char *room, int64_t pitch, fr_matrix from, int64_t rows,
+                        int64_t columns) {
+    fr_stage((fr_matrix){room, s->dtype, pitch * s->parts, s->size}, from, rows, columns);
+    for (int64_t row = 0; s->parts > 1 && row < rows; row++, room += 2 * pitch) {
+        if (s->dtype == FRIT_COMPLEX64)
+            expand(room, room + pitch, columns, sizeof(float), s->dots);
+        else
+            expand(room, room + pitch, columns, sizeof(double), s->dots);
+    }
+}
+
+static int64_t line_bytes(const fr_strategy *s, int64_t depth, int64_t columns) {
+    /* Columns a line further apart than they need be fall into different sets of the cache. */
+    if (s->dots) return fr_round_up(depth * s->size, FR_CACHE_LINE) | FR_CACHE_LINE;
+    return fr_min(fr_round_up(columns * s->size, s->loops->vector_bytes), s->loops->panel_bytes);
+}
+
+int64_t fr_packed_bytes(const fr_strategy *s, int64_t depth, int64_t columns) {
+    int64_t line = line_bytes(s, depth, columns);
+    return s->parts * (s->dots ? columns * line : depth * fr_round_up(columns * s->size, line));
+}
+
+void fr_pack(const fr_strategy *s, fr_matrix b, int64_t depth, int64_t columns, char *room, fr_block *block) {
+    int64_t line = line_bytes(s, depth, columns);
+    block->b = room;
+    if (s->dots) {
+        block->b_step = s->size / s->parts;
+        block->b_pitch = line;
+        stage_lines(s, room, line, fr_turned(b), columns, depth);
+        return;
+    }
+
+    block->b_step = line;
+    block->b_pitch = depth * s->parts * line;
+    int64_t panel = line / s->size, height = fr_has_dense_rows(b) && columns > panel ? ROWS_AT_A_TIME : depth;
+    /* Stale bits in the spare lanes could be subnormal numbers, which are slow. */
+    if (columns * s->size % s->loops->vector_bytes)
+        memset(room + columns / panel * block->b_pitch, 0, (size_t)block->b_pitch);
+    for (int64_t row = 0; row < depth; row += height) {
+        char *to = room + row * s->parts * line;
+        for (int64_t column = 0; column < columns; column += panel, to += block->b_pitch)
+            stage_lines(s, to, line, fr_matrix_at(b, row, column), fr_min(height, depth - row),
+                        fr_min(panel, columns - column));
+    }
+}

@@ -1,0 +1,67 @@
+/* A batch of products c = a b, and how it is computed. docs/products.md gives the design. */
+#ifndef FR_CPU_PRODUCT_PRODUCT_H
+#define FR_CPU_PRODUCT_PRODUCT_H
+
+#include "cpu/product/windows.h"
+#include "kernel/routine.h"
+
+/* The depth is summed in spans of this length, whose totals are added pairwise. */
+enum { FR_SPAN_DEPTH = 4096 };
+
+typedef struct {
+    int64_t extent, a, b, c; /* and the three strides, in bytes */
+} fr_batch_axis;
+
+typedef struct {
+    int64_t rows, columns, depth; /* each at least 1 */
+    fr_matrix a, b, c;
+    fr_batch_axis *batch; /* from the outside in; at least one */
+    int batch_ndim;
+    const fr_windows *windows; /* if set, the rows of a are those of a convolution */
+} fr_product;
+
+typedef struct {
+    frit_dtype dtype; /* of the sums */
+    int64_t size;     /* of one, in bytes */
+    int64_t parts;    /* real numbers in one */
+    const fr_product_loops *loops;
+
+    /* These fix the order of the sums. They follow from shapes, strides and the instruction set alone. */
+    bool dots;
+    bool streams;  /* few rows meet a large b, which is read in the order of memory */
+    int64_t chunk; /* of the depth, summed in registers */
+
+    /* Which operands pass through working memory. */
+    bool stages_a, packs_b, stages_c;
+    const char *b_end; /* reading up to here is safe */
+
+    /* A task is a tile of c, or a piece of its depth. It takes b a slab at a time, and a in groups of rows.
+     */
+    int64_t tile_rows, tile_columns, piece, slab, group;
+    int64_t batches, row_tiles, column_tiles, pieces;
+    int threads;
+} fr_strategy;
+
+/* c' = b' a' */
+static inline void fr_turn_product(fr_product *p) {
+    fr_product old = *p;
+    p->rows = old.columns, p->columns = old.rows;
+    p->a = fr_turned(old.b), p->b = fr_turned(old.a), p->c = fr_turned(old.c);
+    for (fr_batch_axis *axis = p->batch; axis < p->batch + p->batch_ndim; axis++)
+        *axis = (fr_batch_axis){axis->extent, axis->b, axis->a, axis->c};
+}
+
+/* method.c: sets the fields up to `b_end`. It may turn the product. */
+void fr_choose_method(fr_product *p, fr_strategy *s);
+
+/* tiling.c: sets the rest. */
+void fr_choose_tiles(const fr_routine_call *call, const fr_product *p, fr_strategy *s);
+
+/* pack.c: points the block at `depth` by `columns` of `b`, laid out for the strategy's loop in `room`. */
+int64_t fr_packed_bytes(const fr_strategy *s, int64_t depth, int64_t columns);
+void fr_pack(const fr_strategy *s, fr_matrix b, int64_t depth, int64_t columns, char *room, fr_block *block);
+
+/* multiply.c: the rows of c are dense, and lie in the call's result. */
+frit_status fr_multiply(const fr_routine_call *call, fr_product *p);
+
+#endif

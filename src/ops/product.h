@@ -1,0 +1,11 @@
+/* What matrix products and convolutions share. */
+#ifndef FR_OPS_PRODUCT_H
+#define FR_OPS_PRODUCT_H
+
+#include "ops/ops.h"
+
+/* Records a routine that sums products of its two inputs, or zeros if either is empty. An input keeps its own
+ * dtype wherever a device can widen it on reading with the same result as a cast. */
+frit_array *fr_record_product(frit_scope *s, const fr_recipe *recipe);
+
+#endif
