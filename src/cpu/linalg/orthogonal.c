@@ -51,7 +51,7 @@ static bool give_nan(const fr_linalg_worker *w) {
 
 /* geqrf factors its panels a column at a time, and geqrt by halves, with matrix products. */
 static void blocked_qr(fr_linalg_worker *w, fr_matrix a, fr_matrix q) {
-    int block = (int)fr_min(REFLECTOR_BLOCK, w->k);
+    int block = w->k >= 16 * REFLECTOR_BLOCK ? 2 * REFLECTOR_BLOCK : (int)fr_min(REFLECTOR_BLOCK, w->k);
     fr_matrix t =
         fr_by_columns(w, fr_take_room(w, FR_ROOM_VALUES, w->item_bytes * block * w->k), block, w->k);
     void *work = fr_take_room(w, FR_ROOM_WORK, w->item_bytes * block * fr_max(w->n, q.columns));
