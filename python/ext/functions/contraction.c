@@ -40,7 +40,7 @@ static bool to_axis_pairs(const char *op, PyObject *object, axes_argument axes[2
 }
 
 static frit_array *tensordot(const argument *arg) {
-    axes_argument axes[2];
+    axes_argument axes[2] = {0};
     if (!to_axis_pairs("tensordot", arg[2].object, axes)) return NULL;
     return frit_tensordot(NULL, arg[0].array, arg[1].array, axes[0].items, axes[0].count, axes[1].items,
                           axes[1].count);

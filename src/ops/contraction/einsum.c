@@ -206,7 +206,7 @@ frit_status frit_einsum_path(const char *subscripts, frit_array *const *operands
         return fr_report(FRIT_ERROR_VALUE, "einsum_path: the room for the answer is NULL");
     equation e;
     frit_status status = plan(&e, "einsum_path", subscripts, operands, count);
-    if (status == FRIT_OK) describe(&e, pairs, multiplications);
+    if (status == FRIT_OK && e.steps) describe(&e, pairs, multiplications);
     fr_free(e.terms);
     return status;
 }

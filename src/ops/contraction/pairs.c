@@ -11,17 +11,17 @@ static fr_term labelled(fr_contraction *c, frit_array *a, int first, int step) {
     return term;
 }
 
-static frit_array *multiply(frit_scope *s, fr_contraction *c, fr_term a, fr_term b, const fr_term *output,
+static frit_array *multiply(frit_scope *s, fr_contraction c, fr_term a, fr_term b, const fr_term *output,
                             const int64_t *shape, int ndim) {
-    frit_status status = fr_check_shape(c->name, shape, ndim);
+    frit_status status = fr_check_shape(c.name, shape, ndim);
     if (status != FRIT_OK) return fr_reported(s, status);
     frit_scope inner;
-    c->t = fr_scope_begin(&inner, s);
-    c->dtype = fr_result_dtype(FRIT_ARRAYS(a.array, b.array));
-    fr_prepare_term(c, &a, ~(fr_label_set)0);
-    fr_prepare_term(c, &b, ~(fr_label_set)0);
-    fr_term product = fr_multiply_terms(c, a, b, fr_labels_of(output), output);
-    return fr_scope_end(&inner, s, fr_finish_term(c, &product, output, shape, ndim));
+    c.t = fr_scope_begin(&inner, s);
+    c.dtype = fr_result_dtype(FRIT_ARRAYS(a.array, b.array));
+    fr_prepare_term(&c, &a, ~(fr_label_set)0);
+    fr_prepare_term(&c, &b, ~(fr_label_set)0);
+    fr_term product = fr_multiply_terms(&c, a, b, fr_labels_of(output), output);
+    return fr_scope_end(&inner, s, fr_finish_term(&c, &product, output, shape, ndim));
 }
 
 static frit_array *misfit(frit_scope *s, const char *name, const frit_array *a, int a_axis,
@@ -52,7 +52,7 @@ static frit_array *tensordot(frit_scope *s, const char *name, frit_array *a, fri
             shape[output.ndim] = terms[side].array->shape[axis];
             fr_add_label(&output, terms[side].labels[axis]);
         }
-    return multiply(s, &c, terms[0], terms[1], &output, shape, output.ndim);
+    return multiply(s, c, terms[0], terms[1], &output, shape, output.ndim);
 }
 
 frit_array *frit_tensordot(frit_scope *s, frit_array *a, frit_array *b, const int32_t *a_axes,
@@ -97,7 +97,7 @@ frit_array *frit_kron(frit_scope *s, frit_array *a, frit_array *b) {
     for (int64_t axis = 0; axis < ndim; axis++)
         if (__builtin_mul_overflow(c.extents[2 * axis], c.extents[2 * axis + 1], &shape[axis]))
             shape[axis] = INT64_MAX;
-    return multiply(s, &c, blocks, block, &output, shape, ndim);
+    return multiply(s, c, blocks, block, &output, shape, ndim);
 }
 
 /* Moves `axis` of both to the end, in the dtype that they compute in. Gives the error, if they do not fit. */

@@ -4,7 +4,7 @@
 /* `count` of the uint32 that follow the packed factors, from the `first` on. */
 static frit_array *lu_rows(fr_problem *p, int64_t first, int64_t count) {
     if (fr_failed(p->packed)) return p->packed;
-    int64_t strides[FRIT_MAX_RANK], item = fr_item_bytes(p->dtype), word = sizeof(uint32_t);
+    int64_t strides[FRIT_MAX_RANK] = {0}, item = fr_item_bytes(p->dtype), word = sizeof(uint32_t);
     fr_row_major_strides(p->packed->shape, p->packed->ndim, strides);
     for (int axis = 0; axis < p->leading; axis++) strides[axis] *= item / word;
     p->shape[p->leading] = count;
