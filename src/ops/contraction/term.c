@@ -134,17 +134,23 @@ static fr_term fused_product(const fr_contraction *c, const fr_term *a, const fr
     return product;
 }
 
+/* The last of the `wanted` labels that are neighbours in the term. */
+static fr_label_set last_run(const fr_term *term, fr_label_set wanted) {
+    fr_label_set run = 0;
+    for (int axis = term->ndim - 1; axis >= 0; axis--) {
+        fr_label_set label = wanted & fr_label_bit(term->labels[axis]);
+        if (run && !label) break;
+        run |= label;
+    }
+    return run;
+}
+
 /* The labels that make the rows or columns of a term's matrices. If its `own` are not neighbours, merging
  * them copies the term; a batch over the earlier ones packs the `other` term again instead, whichever is
  * less. */
 static fr_label_set matrix_labels(const fr_contraction *c, const fr_term *term, fr_label_set own,
                                   fr_label_set other) {
-    fr_label_set run = 0;
-    for (int axis = term->ndim - 1; axis >= 0; axis--) {
-        fr_label_set label = own & fr_label_bit(term->labels[axis]);
-        if (run && !label) break;
-        run |= label;
-    }
+    fr_label_set run = last_run(term, own);
     return fr_volume(c, run) >= fr_volume(c, other) ? run : own;
 }
 
@@ -185,17 +191,25 @@ static fr_term matrix_product(const fr_contraction *c, const fr_term *a, const f
     return product;
 }
 
+/* A matrix product gains most by using each element many times, which needs labels of their own on both
+ * sides. With a vector it still wins if the matrices are stored, need no copy and are not tiny. */
+static bool suits_matmul(const fr_contraction *c, const fr_term *larger, const fr_term *smaller,
+                         fr_label_set kept) {
+    enum { TINY_MATRIX = 128 };
+    fr_label_set in_larger = fr_labels_of(larger), in_smaller = fr_labels_of(smaller);
+    fr_label_set summed = in_larger & ~kept, own = in_larger & ~in_smaller;
+    if (!summed || !own) return false;
+    return in_smaller & ~in_larger || (fr_is_ready(larger->array) && last_run(larger, summed) == summed &&
+                                       fr_volume(c, summed | last_run(larger, own)) >= TINY_MATRIX);
+}
+
 fr_term fr_multiply_terms(const fr_contraction *c, fr_term a, fr_term b, fr_label_set kept,
                           const fr_term *hint) {
     if (fr_failed(a.array) || fr_failed(b.array)) return fr_failed(a.array) ? a : b;
-    fr_label_set in_a = fr_labels_of(&a), in_b = fr_labels_of(&b);
-    /* A matrix product gains by using each element many times, which needs labels of its own on both sides.
-     */
-    bool fuses = !(in_a & in_b & ~kept) || !(in_a & ~in_b) || !(in_b & ~in_a);
-    if (fuses)
-        return a.array->size >= b.array->size ? fused_product(c, &a, &b, kept, hint)
-                                              : fused_product(c, &b, &a, kept, hint);
-    bool ends_in_a = hint->ndim && in_a & ~in_b & fr_label_bit(hint->labels[hint->ndim - 1]);
+    const fr_term *larger = a.array->size >= b.array->size ? &a : &b, *smaller = larger == &a ? &b : &a;
+    if (!suits_matmul(c, larger, smaller, kept)) return fused_product(c, larger, smaller, kept, hint);
+    fr_label_set last = hint->ndim ? fr_label_bit(hint->labels[hint->ndim - 1]) : 0;
+    bool ends_in_a = last & fr_labels_of(&a) & ~fr_labels_of(&b);
     return ends_in_a ? matrix_product(c, &b, &a, kept) : matrix_product(c, &a, &b, kept);
 }
 
