@@ -35,5 +35,6 @@
 #include "frit/shape.h"
 #include "frit/shaped.h"
 #include "frit/statistics.h"
+#include "frit/transform.h"
 
 #endif

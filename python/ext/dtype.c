@@ -20,6 +20,8 @@ static bool find_dtype(PyObject *object, frit_dtype *dtype) {
     return false;
 }
 
+bool is_dtype_object(PyObject *object) { return dtype_objects && find_dtype(object, &(frit_dtype){0}); }
+
 bool to_dtype(const char *op, PyObject *object, frit_dtype *dtype) {
     if (!is_adopted()) return false;
     if (find_dtype(object, dtype)) return true;

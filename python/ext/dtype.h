@@ -7,6 +7,7 @@
 enum { DTYPE_COUNT = FRIT_COMPLEX128 + 1 };
 
 PyObject *dtype_object(frit_dtype dtype);
+bool is_dtype_object(PyObject *object); /* of an array */
 
 /* Takes whatever `dtype=` does, but for None. */
 bool to_dtype(const char *op, PyObject *object, frit_dtype *dtype);

@@ -7,9 +7,13 @@ from frit import _core, _dtype_info, _exports, dtypes
 from frit import fft as fft
 from frit import linalg as linalg
 from frit import random as random
+from frit._compile import compile as compile
+from frit._compile import disable_compile as disable_compile
+from frit._compile import enable_compile as enable_compile
 from frit._core import __array_api_version__ as __array_api_version__
 from frit._core import __version__ as __version__
 from frit._core import array as array
+from frit._custom import custom_function as custom_function
 from frit._device import Device as Device
 from frit._device import DeviceType as DeviceType
 from frit._device import Stream as Stream
@@ -42,6 +46,14 @@ from frit._namespace_info import __array_namespace_info__ as __array_namespace_i
 from frit._printing import PrintOptions as PrintOptions
 from frit._printing import get_printoptions as get_printoptions
 from frit._printing import printoptions as printoptions
+from frit._transforms import checkpoint as checkpoint
+from frit._transforms import grad as grad
+from frit._transforms import hessian as hessian
+from frit._transforms import jacobian as jacobian
+from frit._transforms import jvp as jvp
+from frit._transforms import value_and_grad as value_and_grad
+from frit._transforms import vjp as vjp
+from frit._transforms import vmap as vmap
 
 e = 2.718281828459045
 euler_gamma = 0.5772156649015329

@@ -11,7 +11,11 @@ from frit import linalg as linalg
 from frit import nn as nn
 from frit import random as random
 from frit import utils as utils
+from frit._compile import compile as compile
+from frit._compile import disable_compile as disable_compile
+from frit._compile import enable_compile as enable_compile
 from frit._core import ArrayAt
+from frit._custom import custom_function as custom_function
 from frit._device import Device as Device
 from frit._device import DeviceType as DeviceType
 from frit._device import Stream as Stream
@@ -59,6 +63,14 @@ from frit._stubs.runtime import *
 from frit._stubs.scan import *
 from frit._stubs.shape import *
 from frit._stubs.statistics import *
+from frit._transforms import checkpoint as checkpoint
+from frit._transforms import grad as grad
+from frit._transforms import hessian as hessian
+from frit._transforms import jacobian as jacobian
+from frit._transforms import jvp as jvp
+from frit._transforms import value_and_grad as value_and_grad
+from frit._transforms import vjp as vjp
+from frit._transforms import vmap as vmap
 
 __array_api_version__: str
 __version__: str

@@ -1,7 +1,7 @@
 # What the package's own modules use. The public functions are described in __init__.pyi.
 
-from collections.abc import Callable
-from typing import Any, final
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar, final
 
 from frit import Device, Dtype, _ArrayLike, _Place
 from frit import array as array
@@ -10,6 +10,8 @@ from frit import result_type as result_type
 from frit import set_printoptions as set_printoptions
 
 __array_api_version__: str
+_R = TypeVar("_R")
+
 __version__: str
 _MAX_RANK: int
 
@@ -68,3 +70,41 @@ def _write_safetensors(
     op: str, file: int | Callable[[bytes], int], header: str, arrays: list[array], /
 ) -> None: ...
 def _share_as_bits(buffer: memoryview, /) -> array: ...
+def _leaves(tree: object, op: str | None = None, /) -> list[array]: ...
+def _describe(arguments: object, state: object, detail: int, /) -> tuple[list[array], object]: ...
+def _rebuild(tree: object, items: Iterable[object], /) -> Any: ...
+def _refill(tree: object, items: Iterable[array], /) -> None: ...
+def _gradients(
+    function: Callable[[list[array]], list[array]], inputs: list[array], op: str, /
+) -> list[list[array]]: ...
+def _jacobians(
+    function: Callable[[list[array]], list[array]], inputs: list[array], op: str, /
+) -> list[list[array]]: ...
+def _vjp(
+    function: Callable[[list[array]], list[array]], inputs: list[array], cotangents: list[array], /
+) -> list[array]: ...
+def _jvp(
+    function: Callable[[list[array]], list[array]], inputs: list[array], tangents: list[array], /
+) -> list[array]: ...
+def _vmap(
+    function: Callable[[list[array]], tuple[list[array], list[int | None]]],
+    inputs: list[array],
+    axes: list[int | None],
+    /,
+) -> list[array]: ...
+def _trace(function: Callable[[list[array]], list[array]], inputs: list[array], /) -> tuple[object, bool]: ...
+def _replay(script: object, inputs: list[array], /) -> list[array]: ...
+def _primitives(script: object = None, /) -> dict[int, str]: ...
+def _checkpoint(function: Callable[[], _R], /) -> _R: ...
+def _attach_rules(
+    inputs: list[array],
+    outputs: list[array],
+    vjp: Callable[..., Any] | None,
+    jvp: Callable[..., Any] | None,
+    vmap: Callable[..., Any] | None,
+    /,
+) -> list[array]: ...
+def _effect(
+    function: Callable[[Any], array], x: array | None, shape: Sequence[int], dtype: Dtype, /
+) -> array: ...
+def _is_tracing() -> bool: ...

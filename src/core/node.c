@@ -31,7 +31,8 @@ frit_array *fr_node_new(fr_op op, frit_dtype dtype, const int64_t *shape, int nd
     a->op = (uint8_t)op;
     a->ndim = (uint8_t)ndim;
     a->dtype = (int8_t)dtype;
-    a->weak = a->inflated = a->reached = false;
+    a->weak = a->inflated = a->reached = a->abstract = false;
+    atomic_init(&a->tape, NULL);
     a->device = NULL;
     a->axes = 0;
     a->depth = a->mark = a->input_count = 0;
@@ -130,6 +131,14 @@ const char *frit_message(const frit_array *a) {
 frit_status fr_report_error(const char *name, const frit_array *error) {
     if (!error) return fr_report(FRIT_ERROR_VALUE, "%s: an array is NULL", name);
     return fr_report(frit_status_of(error), "%s", frit_message(error));
+}
+
+frit_status fr_check_arrays(const char *name, frit_array *const *arrays, int32_t count) {
+    if (count < 0 || (count && !arrays))
+        return fr_report(FRIT_ERROR_VALUE, "%s: there is no list of arrays", name);
+    for (int32_t i = 0; i < count; i++)
+        if (fr_failed(arrays[i])) return fr_report_error(name, arrays[i]);
+    return FRIT_OK;
 }
 
 frit_dtype frit_dtype_of(const frit_array *a) { return a ? a->dtype : FRIT_AUTO; }

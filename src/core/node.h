@@ -12,6 +12,8 @@
 #include "core/primitive.h"
 #include "frit/scope.h"
 
+typedef struct fr_tape fr_tape;
+
 struct frit_array {
     _Atomic int64_t references;
     _Atomic int32_t consumers; /* how many of those are from pending nodes */
@@ -33,6 +35,11 @@ struct frit_array {
     bool inflated; /* it is larger than any memory that it is computed from */
     int64_t pinned_bytes;
     uintptr_t last_pinned; /* the address of the buffer that was counted last */
+
+    /* For transforms; see core/tape.h. */
+    bool abstract; /* it is a placeholder, or pending on one, so it has no values */
+    int32_t slot;
+    fr_tape *_Atomic tape;
 
     /* Guarded by the evaluation lock. */
     bool reached; /* an evaluation has computed it without storing it */
@@ -91,5 +98,7 @@ fr_number fr_weak_value(const frit_array *a);
 
 /* Sets this thread's message from an error array or NULL, and returns its status. */
 frit_status fr_report_error(const char *name, const frit_array *error);
+/* Reports the first of the arrays that is an error or NULL. */
+frit_status fr_check_arrays(const char *name, frit_array *const *arrays, int32_t count);
 
 #endif

@@ -159,7 +159,7 @@ static frit_status check_indices(frit_scope *t, const char *name, const fr_index
     for (int axis = 0, i = 0; status == FRIT_OK && axis < key->region.ndim; axis++) {
         if (!fr_has(key->picked, axis)) continue;
         frit_array *indices = key->indices[i++];
-        if (fr_has(key->masked, axis)) continue;
+        if (fr_has(key->masked, axis) || indices->abstract) continue;
         frit_array *stand_in = fr_filled(t, name, &key->region.shape[axis], 1, 0, FRIT_BOOL);
         status =
             fr_evaluate(name, FRIT_ARRAYS(indices, read_at(t, name, stand_in, FRIT_KEY(FRIT_PICK(indices)))));

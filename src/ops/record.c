@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/settings.h"
+#include "core/tape.h"
 #include "kernel/device.h"
 #include "plan/evaluate.h"
 
@@ -78,12 +79,14 @@ static void link_inputs(frit_array *a, frit_array *const *inputs, int32_t count)
         bool ready = fr_is_ready(input);
         add_pinned(a, input, ready);
         a->depth = (int32_t)fr_max(a->depth, ready ? 1 : input->depth + 1);
+        a->abstract |= input->abstract;
         derived |= input->size >= a->size && (ready || !input->inflated);
     }
     a->inflated = !derived && (a->op < FR_OP_SUM || a->op == FR_OP_IOTA);
 }
 
 static bool has_outgrown_graph(frit_array *a) {
+    if (a->abstract) return false;
     if (a->depth > (a->inflated ? DEEPEST_INFLATED : DEEPEST)) return true;
     if (a->pinned_bytes <= MOST_PINNED_BYTES || a->inflated) return false;
     /* The estimate counts an array once for each path to it, and those that the user holds too, so the graph
@@ -112,7 +115,7 @@ static frit_array *refuse(frit_scope *s, const fr_recipe *recipe) {
     return fr_reported(s, fr_check_shape(recipe->name, recipe->shape, recipe->ndim));
 }
 
-frit_array *fr_record(frit_scope *s, const fr_recipe *recipe) {
+static frit_array *record_untraced(frit_scope *s, const fr_recipe *recipe) {
     frit_array *a = refuse(s, recipe);
     if (a) return a;
     a = fr_node_new(recipe->op, recipe->dtype, recipe->shape, recipe->ndim, recipe->input_count,
@@ -130,6 +133,25 @@ frit_array *fr_record(frit_scope *s, const fr_recipe *recipe) {
     frit_status status = has_outgrown_graph(a) ? fr_evaluate(recipe->name, &a, 1) : FRIT_OK;
     if (status == FRIT_OK) return fr_own(s, a);
     frit_release(a);
+    return fr_reported(s, status);
+}
+
+frit_array *fr_untraced_alias(frit_scope *s, const char *name, frit_array *a) {
+    return record_untraced(
+        s, &(fr_recipe){name, FR_OP_REFRAME, a->dtype, a->shape, a->ndim, &a, .input_count = 1});
+}
+
+frit_array *fr_record(frit_scope *s, const fr_recipe *recipe) {
+    frit_array *a = record_untraced(s, recipe);
+    if (fr_failed(a)) return a;
+    bool traced = false;
+    for (int32_t i = 0; i < recipe->input_count; i++) traced |= fr_is_traced(recipe->inputs[i]);
+    if (!traced) return a;
+    fr_entry pattern = {
+        .param_count = recipe->param_count, recipe->input_count, .result_count = 1, .results = &a};
+    frit_status status = fr_tape_write(recipe->name, NULL, &pattern, recipe->inputs);
+    if (status == FRIT_OK) return a;
+    if (!s) frit_release(a);
     return fr_reported(s, status);
 }
 

@@ -25,6 +25,9 @@ typedef struct {
 /* Empty results, views of ready arrays and tiny operations are ready at once. */
 frit_array *fr_record(frit_scope *s, const fr_recipe *recipe);
 
+/* A new node with the values of `a`, which the caller writes on a tape. */
+frit_array *fr_untraced_alias(frit_scope *s, const char *name, frit_array *a);
+
 /* A ready, row-major array whose elements the caller writes next. */
 frit_array *fr_new_data(frit_scope *s, const char *name, const int64_t *shape, int ndim, frit_dtype dtype);
 

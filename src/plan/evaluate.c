@@ -98,11 +98,15 @@ static void walk_and_plan(void *context) {
 }
 
 static frit_status check_arrays(const char *name, frit_array *const *arrays, int32_t count) {
-    if (count < 0 || (count && !arrays))
-        return fr_report(FRIT_ERROR_VALUE, "%s: there is no list of arrays", name);
-    for (int32_t i = 0; i < count; i++)
-        if (fr_failed(arrays[i])) return fr_report_error(name, arrays[i]);
-    return FRIT_OK;
+    frit_status status = fr_check_arrays(name, arrays, count);
+    for (int32_t i = 0; i < count && status == FRIT_OK; i++)
+        if (arrays[i]->abstract)
+            status = fr_report(
+                FRIT_ERROR_VALUE,
+                "%s: needs values, but the array was traced by vmap or compile and has none. It cannot "
+                "be evaluated inside them, nor after them unless it is returned or among `outputs`",
+                name);
+    return status;
 }
 
 frit_status fr_evaluation_begin(fr_evaluation *evaluation, const char *name, frit_array *const *roots,

@@ -2,10 +2,10 @@
 #include "ops/linalg/problem.h"
 #include "plan/evaluate.h"
 
-/* Callers catch a singular matrix round the call, so it is evaluated here. The node is complete without this,
- * and a transform that traces it can leave the error to the evaluation. */
+/* Callers catch a singular matrix round the call, so it is evaluated here. Under vmap and compile the error
+ * is left to the evaluation. */
 static frit_array *settled(fr_problem *p, frit_array *x) {
-    frit_status status = fr_failed(x) ? FRIT_OK : fr_evaluate(p->name, &x, 1);
+    frit_status status = fr_failed(x) || x->abstract ? FRIT_OK : fr_evaluate(p->name, &x, 1);
     return status == FRIT_OK ? x : fr_reported(&p->scope, status);
 }
 

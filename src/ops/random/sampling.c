@@ -7,6 +7,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "ops/effect.h"
+
 /* A plain number rather than an array, so that it needs no lock and can grow no graph. */
 static _Atomic uint64_t state;
 
@@ -49,15 +51,47 @@ static frit_status check_key(const char *name, const frit_array *key, bool takes
                      frit_dtype_name(key->dtype), FR_SHAPE_TEXT(key->shape, key->ndim));
 }
 
-void frit_random_seed(uint64_t seed) { atomic_store(seeded_state(), seed); }
-frit_array *frit_random_state(frit_scope *s) { return frit_random_key(s, atomic_load(seeded_state())); }
+static frit_array *draw_key(frit_scope *s, frit_array *nothing, void *context) {
+    (void)nothing, (void)context;
+    return frit_random_key(s, next_seed());
+}
+
+static frit_array *read_state(frit_scope *s, frit_array *nothing, void *context) {
+    (void)nothing, (void)context;
+    return frit_random_key(s, atomic_load(seeded_state()));
+}
+
+static frit_array *write_state(frit_scope *s, frit_array *key, void *context) {
+    (void)context;
+    uint32_t words[2];
+    frit_status status = frit_read(key, words, sizeof words);
+    if (status != FRIT_OK) return fr_reported(s, status);
+    atomic_store(seeded_state(), joined(words[0], words[1]));
+    return key;
+}
+
+static fr_hook drawing = {1, .call = draw_key}, reading = {1, .call = read_state},
+               writing = {1, .call = write_state};
+
+/* A compiled function uses the state each time that it runs, and not while it is traced. */
+static frit_array *use_state(frit_scope *s, fr_hook *how, frit_array *key) {
+    return fr_effect(s, "random.state", how, key, FRIT_SHAPE(2), FRIT_UINT32);
+}
+
+frit_array *frit_random_state(frit_scope *s) { return use_state(s, &reading, NULL); }
 
 frit_status frit_random_set_state(frit_array *key) {
-    uint32_t words[2];
     frit_status status = check_key("random.state", key, false);
-    if (status == FRIT_OK) status = frit_read(key, words, sizeof words);
-    if (status == FRIT_OK) frit_random_seed(joined(words[0], words[1]));
+    frit_array *written = status == FRIT_OK ? use_state(NULL, &writing, key) : NULL;
+    if (written) status = fr_check_arrays("random.state", &written, 1);
+    frit_release(written);
     return status;
+}
+
+void frit_random_seed(uint64_t seed) {
+    frit_array *key = frit_random_key(NULL, seed);
+    if (frit_random_set_state(key) != FRIT_OK) atomic_store(seeded_state(), seed);
+    frit_release(key);
 }
 
 frit_array *fr_sample(fr_sampling *r, fr_random_form form, frit_dtype dtype, frit_array *parameter) {
@@ -65,7 +99,7 @@ frit_array *fr_sample(fr_sampling *r, fr_random_form form, frit_dtype dtype, fri
     if (parameter && frit_size(parameter) != 1)
         parameter = fr_broadcast(t, r->name, parameter, r->shape, r->ndim);
     if (parameter && fr_failed(parameter)) return parameter;
-    frit_array *inputs[] = {r->key ? r->key : frit_random_key(t, next_seed()), parameter};
+    frit_array *inputs[] = {r->key ? r->key : use_state(t, &drawing, NULL), parameter};
     return fr_record(t, &(fr_recipe){r->name, FR_OP_RANDOM_BITS, dtype, r->shape, r->ndim, inputs,
                                      parameter ? 2 : 1, .params = (int64_t[]){form}, .param_count = 1});
 }

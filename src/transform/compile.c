@@ -1,0 +1,134 @@
+/* Compiled functions: scripts that are recorded again without the function. */
+#include <string.h>
+
+#include "transform/script.h"
+
+static const char NAME[] = "compile";
+
+enum { REMEMBERED = 64 };
+
+frit_status fr_trace_to_compile(fr_trace *trace, frit_array *const *inputs, int32_t count) {
+    frit_status status = fr_trace_shapes(trace, NAME, inputs, count);
+    if (trace->tape) trace->tape->compiling = true;
+    return status;
+}
+
+frit_status fr_trace_script(const fr_trace *trace, frit_array *const *outputs, int32_t count,
+                            fr_script **script) {
+    return fr_script_new(trace, outputs, count, NULL, true, script);
+}
+
+/* Operations leave out what does nothing to an axis of extent 1, and any constant with axes may have its
+ * shape from an input. */
+bool fr_script_takes_any_extents(const fr_script *script) {
+    for (int32_t v = 0; v < script->variable_count; v++)
+        for (int axis = 0; axis < script->variables[v]->ndim; axis++)
+            if (script->variables[v]->shape[axis] <= 1) return false;
+    for (int32_t i = 0; i < script->output_count; i++)
+        if (script->output_sources[i] == FR_CONSTANT_VALUE && script->outputs[i]->ndim) return false;
+    for (const fr_line *line = script->lines; line < script->lines + script->line_count; line++) {
+        const fr_entry *entry = line->entry;
+        if (entry->kind != FR_ENTRY_PRIMITIVE || !fr_is_elementwise(entry->results[0]->op)) return false;
+        for (int32_t i = 0; i < entry->input_count; i++)
+            if (line->sources[i] == FR_CONSTANT_VALUE && entry->inputs[i]->ndim) return false;
+    }
+    return true;
+}
+
+static frit_status redo_with_other_extents(frit_scope *t, const fr_entry *entry, frit_array **inputs,
+                                           frit_array **results, const void *context) {
+    (void)context;
+    int64_t shape[FRIT_MAX_RANK];
+    fr_recipe recipe = fr_recipe_of(entry, inputs);
+    for (int32_t i = 0; i < entry->input_count; i++)
+        if (!inputs[i]) inputs[i] = entry->inputs[i];
+    results[0] = fr_refuse_operands(t, recipe.name, inputs, entry->input_count, shape, &recipe.ndim);
+    recipe.shape = shape;
+    if (!results[0]) results[0] = fr_record_again(t, recipe, inputs);
+    return FRIT_OK;
+}
+
+static bool fits(const fr_script *script, frit_array *const *inputs, bool any_extents) {
+    for (int32_t v = 0; v < script->variable_count; v++) {
+        const frit_array *a = inputs[v], *traced = script->variables[v];
+        if (a->dtype != traced->dtype || a->ndim != traced->ndim) return false;
+        if (!any_extents && !fr_same_shape(a, traced->shape, traced->ndim)) return false;
+    }
+    return true;
+}
+
+frit_status fr_script_replay(const fr_script *script, frit_scope *s, frit_array *const *inputs,
+                             frit_array **outputs) {
+    bool as_traced = fits(script, inputs, false);
+    if (!as_traced && !(fits(script, inputs, true) && fr_script_takes_any_extents(script)))
+        return fr_report(FRIT_ERROR_VALUE, "%s: the inputs changed during the call", NAME);
+    frit_scope inner, *t = fr_scope_begin(&inner, s);
+    frit_status status =
+        fr_script_run(script, t, inputs, as_traced ? fr_redo : redo_with_other_extents, NULL, outputs);
+    for (int32_t i = 0; i < script->output_count && status == FRIT_OK; i++)
+        outputs[i] = fr_strong(s, NAME, outputs[i] ? outputs[i] : script->outputs[i]);
+    fr_scope_clear(t);
+    return status == FRIT_OK ? fr_check_arrays(NAME, outputs, script->output_count) : status;
+}
+
+struct frit_compiled {
+    frit_function *function;
+    void *context;
+    int32_t input_count, output_count;
+    bool shapeless;
+    fr_script *scripts[REMEMBERED]; /* the latest first */
+};
+
+frit_compiled *frit_compile(frit_function *function, void *context, int32_t input_count, int32_t output_count,
+                            bool shapeless) {
+    frit_compiled *compiled = fr_malloc(sizeof *compiled);
+    if (compiled)
+        *compiled = (frit_compiled){function, context, input_count, output_count, shapeless, {NULL}};
+    return compiled;
+}
+
+void frit_compiled_free(frit_compiled *compiled) {
+    for (int i = 0; compiled && i < REMEMBERED; i++) fr_script_free(compiled->scripts[i]);
+    fr_free(compiled);
+}
+
+/* Leaves the script for these inputs first in the list. `outputs` is only room. */
+static frit_status find_script(frit_compiled *c, frit_array *const *inputs, frit_array **outputs) {
+    int at = 0;
+    fr_script *found = NULL;
+    for (; at < REMEMBERED && c->scripts[at] && !found; at++)
+        if (fits(c->scripts[at], inputs, c->shapeless && fr_script_takes_any_extents(c->scripts[at])))
+            found = c->scripts[at];
+    if (!found) {
+        fr_trace trace;
+        frit_status status = fr_trace_to_compile(&trace, inputs, c->input_count);
+        if (status == FRIT_OK)
+            status = fr_call_function(NAME, &trace.scope, c->function, c->context, trace.variables, outputs,
+                                      c->output_count);
+        if (status == FRIT_OK) status = fr_trace_script(&trace, outputs, c->output_count, &found);
+        fr_trace_close(&trace);
+        if (status != FRIT_OK) return status;
+        fr_script_free(c->scripts[(at = REMEMBERED) - 1]);
+    }
+    memmove(c->scripts + 1, c->scripts, (size_t)(at - 1) * sizeof(fr_script *));
+    c->scripts[0] = found;
+    return FRIT_OK;
+}
+
+frit_status frit_compiled_call(frit_scope *s, frit_compiled *compiled, frit_array *const *inputs,
+                               frit_array **outputs) {
+    if (!compiled) return fr_report(FRIT_ERROR_MEMORY, "%s: there is no compiled function", NAME);
+    frit_scope inner, *t = fr_scope_begin(&inner, s);
+    int32_t count = compiled->output_count;
+    frit_status status = fr_check_arrays(NAME, inputs, compiled->input_count);
+    if (status == FRIT_OK && !outputs) status = fr_check_arrays(NAME, outputs, count);
+    if (status == FRIT_OK && fr_current_tape()) {
+        status = fr_call_function(NAME, t, compiled->function, compiled->context, inputs, outputs, count);
+    } else if (status == FRIT_OK) {
+        status = find_script(compiled, inputs, outputs);
+        if (status == FRIT_OK) status = fr_script_replay(compiled->scripts[0], t, inputs, outputs);
+    }
+    fr_hand_over(s, status, outputs, count);
+    fr_scope_clear(t);
+    return status;
+}
