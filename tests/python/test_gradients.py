@@ -129,6 +129,7 @@ def test_arrays_made_from_traced_ones_stay_traced():
         (lambda x: frit.hypot(x, 0), 0.0, 0),
         (lambda x: frit.logaddexp(x, -np.inf), -np.inf, 0.5),
         (grad(lambda x: frit.logaddexp(x, 0)), 0.0, 0.25),
+        (lambda x: frit.linalg.norm(x * frit.ones(5000)), 0.0, 0),
         (frit.sigmoid, -1000.0, 0),
         (frit.arcsinh, 2.0**100, 2.0**-100),
         (lambda x: frit.logcumsumexp(x + array([-np.inf, -np.inf, 0]))[-1], 0.0, 1),

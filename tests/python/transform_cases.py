@@ -163,8 +163,12 @@ def complete_qr(a):
 
 
 for square, any_shape, label in [("s", "n", ""), ("S", "c", "complex ")]:
-    for name in words("inv tri_inv cholesky_inv det"):
+    for name in words("inv tri_inv det"):
         case(label + name, getattr(linalg, name), square + "2x3x3")
+    case(
+        label + "cholesky_inv", lambda a: linalg.cholesky_inv(linalg.cholesky(definite(a))), any_shape + "3x3"
+    )
+    case(label + "norm", lambda a: linalg.norm(a, axis=0), any_shape + "3x2")
     case(label + "solve", linalg.solve, square + "3x3", any_shape + "2x3x2")
     for upper in [False, True]:
         case(
@@ -196,4 +200,3 @@ for square, any_shape, label in [("s", "n", ""), ("S", "c", "complex ")]:
                 f"{label}svd {shape} {full}", lambda a, full=full: singular_parts(a, full), any_shape + shape
             )
     case(label + "pinv", linalg.pinv, any_shape + "4x2")
-case("norm", lambda a: linalg.norm(a, axis=0), "n3x2")

@@ -1,6 +1,7 @@
 /* Norms of vectors and matrices. Their steps keep the reduced axes until the end. */
 #include <math.h>
 
+#include "core/tape.h"
 #include "ops/linalg/problem.h"
 
 typedef struct {
@@ -50,7 +51,9 @@ static frit_array *fused_euclidean(const along *r, frit_array *a) {
 static frit_array *euclidean(const along *r, frit_array *a) {
     enum { CHEAP_TO_STORE = 4096 };
     if (fr_failed(a)) return a;
-    if (!fr_is_ready(a) && !fr_is_routine(a->op) && a->size > CHEAP_TO_STORE) return fused_euclidean(r, a);
+    /* A gradient needs the elements again anyway, and that of the routine is zero at zero. */
+    bool is_stored = fr_is_ready(a) || fr_is_routine(a->op) || fr_is_traced(a);
+    if (!is_stored && a->size > CHEAP_TO_STORE) return fused_euclidean(r, a);
     frit_array *sums = frit_contiguous(r->t, sum_of_squares(r, a, fr_real_dtype(a->dtype), 1));
     if (fr_failed(sums) || !a->size) return sums;
     if (sums->size == a->size) return frit_abs(r->t, a);

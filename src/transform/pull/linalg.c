@@ -218,6 +218,10 @@ void fr_pull_linalg(const fr_pull *p) {
         pull_solution(p, kind, p->node->params[1]);
         return;
     }
+    if (kind == FR_LINALG_NORM) { /* whose second input only saves it work */
+        fr_give(p, 0, frit_multiply(p->t, p->g, frit_divide(p->t, p->x[0], fr_without_zeros(p->t, p->y))));
+        return;
+    }
     fr_problem problem;
     fr_problem_begin(&problem, p->t, FR_GRAD, false, p->x, 1);
     fr_vectors vectors = kind == FR_LINALG_LEAST_SQUARES ? FR_NO_VECTORS : (fr_vectors)p->node->params[1];
