@@ -1,7 +1,13 @@
 """The face of the generator's global state."""
 
 from frit import _core
-from frit._core import array
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from frit import array
 
 
 class RandomState:
@@ -15,17 +21,21 @@ class RandomState:
     def __len__(self) -> int:
         return 1
 
-    def __getitem__(self, index: int | slice) -> "array | list[array]":
-        return [_core._random_state()][index]
+    def __iter__(self) -> "Iterator[array]":
+        yield _core._random_state()
 
-    def __setitem__(self, index: int | slice, value: "array | list[array]") -> None:
-        keys = value if isinstance(index, slice) else [value]
-        if len(keys) != 1 or range(1)[index] not in (0, range(1)):
-            raise ValueError("random.state: holds exactly one key")
+    def __getitem__(self, index: int | slice) -> "Any":
+        return list(self)[index]
+
+    def __setitem__(self, index: int | slice, value: "Any") -> None:
+        keys = list(self)
+        keys[index] = value
+        if len(keys) != 1:
+            raise ValueError(f"random.state: holds one key, not {len(keys)}")
         _core._set_random_state(keys[0])
 
     def __reduce__(self) -> tuple[type, tuple[object]]:
-        return list, (self[:],)
+        return list, (list(self),)
 
     def __repr__(self) -> str:
-        return repr(self[:])
+        return repr(list(self))

@@ -1,7 +1,7 @@
 /* Arrays made from a rule. */
 #include <math.h>
 
-#include "ops/ops.h"
+#include "ops/wide.h"
 #include "plan/evaluate.h"
 
 static frit_dtype or_default(frit_dtype dtype, frit_dtype fallback) {
@@ -45,33 +45,24 @@ frit_array *fr_iota(frit_scope *s, const char *name, int64_t count) {
     return fr_record(s, &(fr_recipe){name, FR_OP_IOTA, FRIT_INT64, &count, .ndim = 1});
 }
 
-__extension__ typedef __int128 wide;
-
-static wide wide_of(fr_number n) { return n.kind == FR_NUMBER_UINT ? (wide)n.u : n.i; }
-
 static double real_of(fr_number n) {
     double value;
     fr_number_store(&value, FRIT_FLOAT64, n);
     return value;
 }
 
-/* For a value between two 64-bit integers of either sign. */
-static frit_array *weak_of(frit_scope *s, wide value) {
-    return value < 0 ? frit_int(s, (int64_t)value) : frit_uint(s, (uint64_t)value);
-}
-
 static frit_array *too_long(frit_scope *s) {
     return fr_fail(s, FRIT_ERROR_VALUE, "arange: the range is too large");
 }
 
-static frit_array *integer_range(frit_scope *t, wide start, wide stop, wide step, frit_dtype dtype) {
-    wide count = step > 0   ? (stop - start + step - 1) / step
-                 : step < 0 ? (stop - start + step + 1) / step
-                            : 0;
+static frit_array *integer_range(frit_scope *t, fr_wide start, fr_wide stop, fr_wide step, frit_dtype dtype) {
+    fr_wide count = step > 0   ? (stop - start + step - 1) / step
+                    : step < 0 ? (stop - start + step + 1) / step
+                               : 0;
     if (count > INT64_MAX) return too_long(t);
     if (count <= 0) return fr_filled(t, "arange", FRIT_SHAPE(0), 0, or_default(dtype, frit_default_int()));
-    wide last = start + (count - 1) * step;
-    frit_array *ends[] = {weak_of(t, start), weak_of(t, last)};
+    fr_wide last = start + (count - 1) * step;
+    frit_array *ends[] = {fr_weak_integer(t, start), fr_weak_integer(t, last)};
     frit_dtype exact = start > INT64_MAX || last > INT64_MAX ? FRIT_UINT64 : FRIT_INT64;
     dtype = or_default(dtype, exact == FRIT_UINT64 ? exact : fr_result_dtype(ends, 2));
     for (int i = 0; i < 2; i++) {
@@ -129,7 +120,7 @@ frit_array *frit_arange(frit_scope *s, frit_array *start, frit_array *stop, frit
     frit_scope inner, *t = fr_scope_begin(&inner, s);
     return fr_scope_end(t, s,
                         kind <= FR_NUMBER_UINT
-                            ? integer_range(t, wide_of(n[0]), wide_of(n[1]), wide_of(n[2]), dtype)
+                            ? integer_range(t, fr_wide_of(n[0]), fr_wide_of(n[1]), fr_wide_of(n[2]), dtype)
                             : real_range(t, real_of(n[0]), real_of(n[1]), real_of(n[2]), dtype));
 }
 

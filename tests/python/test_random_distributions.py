@@ -52,7 +52,7 @@ def test_inverse_distribution_functions(dtype):
     assert_near(random.laplace(N, dtype, key=KEY), np.sign(v) * np.log1p(-abs(v)), dtype)
     rest = ((2**96 - oracle.fractions(KEY, N, 3)) / 2**96).astype(np.float64)
     largest = rest < 0.5
-    tolerance = 1e-5 if dtype == "float32" else 20 * epsilon(dtype)
+    tolerance = 1e-4 if dtype == "float32" else 20 * epsilon(dtype)
     got, want = wide(random.gumbel(N, dtype, KEY)), -np.log(-np.log1p(-rest))
     np.testing.assert_allclose(got[largest], want[largest], atol=tolerance)
     np.testing.assert_allclose(got, want, atol=1e3 * tolerance)

@@ -89,7 +89,7 @@ static void finish_run(const job *j, const fr_draw *draw, fr_random_run *run, in
     }
     if (parameter) {
         const uint64_t *spans = (const uint64_t *)given;
-        if (parameter->size > 1 || *spans > UINT32_MAX) {
+        if (parameter->size != 1 || *spans > UINT32_MAX) {
             fr_draw_long_integers(draw, run, j->digits, spans, parameter->size > 1, buffer.longs);
             drawn = FRIT_UINT64;
         } else {

@@ -2,28 +2,23 @@
 #include <math.h>
 
 #include "ops/random/sampling.h"
+#include "ops/wide.h"
 
-__extension__ typedef __int128 wide;
-
-static wide highest(frit_dtype dtype) {
-    return dtype == FRIT_BOOL ? 1 : ((wide)1 << (8 * fr_item_bytes(dtype) - fr_is_signed(dtype))) - 1;
+static fr_wide highest(frit_dtype dtype) {
+    return dtype == FRIT_BOOL ? 1 : ((fr_wide)1 << (8 * fr_item_bytes(dtype) - fr_is_signed(dtype))) - 1;
 }
 
-static wide lowest(frit_dtype dtype) { return fr_is_signed(dtype) ? -highest(dtype) - 1 : 0; }
-
-static frit_array *weak_of(frit_scope *t, wide value) {
-    return value < 0 ? frit_int(t, (int64_t)value) : frit_uint(t, (uint64_t)value);
-}
+static fr_wide lowest(frit_dtype dtype) { return fr_is_signed(dtype) ? -highest(dtype) - 1 : 0; }
 
 /* A weak bound, truncated. NaN and what is far past 64 bits give a value that fits no dtype. */
-static wide whole_value(const frit_array *bound) {
+static fr_wide whole_value(const frit_array *bound) {
     fr_number n = fr_weak_value(bound);
-    if (n.kind < FR_NUMBER_HUGE) return n.kind == FR_NUMBER_UINT ? (wide)n.u : n.i;
-    return (wide)fmax(fmin(n.real, 0x1p65), -0x1p65);
+    if (n.kind < FR_NUMBER_HUGE) return fr_wide_of(n);
+    return (fr_wide)fmax(fmin(n.real, 0x1p65), -0x1p65);
 }
 
 /* `past` is 1 for a bound that lies one past its range, else 0. */
-static bool fits(wide bound, int past, frit_dtype dtype) {
+static bool fits(fr_wide bound, int past, frit_dtype dtype) {
     return bound >= lowest(dtype) && bound <= highest(dtype) + past;
 }
 
@@ -40,23 +35,23 @@ static frit_dtype dtype_to_hold(frit_dtype dtype, const frit_array *bound, int p
 /* The nearest value of the result's dtype to bound - past. */
 static frit_array *end_of_range(fr_sampling *r, frit_array *bound, int past) {
     frit_scope *t = &r->scope;
-    wide least = lowest(r->dtype), most = highest(r->dtype);
+    fr_wide least = lowest(r->dtype), most = highest(r->dtype);
     if (bound->weak) {
-        wide value = whole_value(bound);
+        fr_wide value = whole_value(bound);
         if (fits(value, past, r->dtype))
-            return fr_cast(t, r->name, weak_of(t, value > least ? value - past : least), r->dtype);
+            return fr_cast(t, r->name, fr_weak_integer(t, value > least ? value - past : least), r->dtype);
         return fr_fail(t, FRIT_ERROR_OVERFLOW, "%s: the bound %.17g is out of range for %s", r->name,
                        fr_known_real(bound), frit_dtype_name(r->dtype));
     }
     frit_dtype own = bound->dtype;
     if (!fr_is_integer(own)) own = r->dtype == FRIT_UINT64 ? FRIT_UINT64 : FRIT_INT64;
     bound = fr_cast(t, r->name, bound, own);
-    frit_array *inside = frit_clip(t, bound, weak_of(t, least > lowest(own) ? least : lowest(own)),
-                                   weak_of(t, most < highest(own) ? most : highest(own)));
+    frit_array *inside = frit_clip(t, bound, fr_weak_integer(t, least > lowest(own) ? least : lowest(own)),
+                                   fr_weak_integer(t, most < highest(own) ? most : highest(own)));
     frit_array *end = fr_cast(t, r->name, inside, r->dtype);
     if (!past) return end;
     frit_array *steps_back =
-        frit_logical_and(t, frit_equal(t, inside, bound), frit_greater(t, end, weak_of(t, least)));
+        frit_logical_and(t, frit_equal(t, inside, bound), frit_greater(t, end, fr_weak_integer(t, least)));
     return frit_subtract(t, end, steps_back);
 }
 

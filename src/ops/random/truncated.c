@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "ops/random/sampling.h"
+#include "ops/summary.h"
 
 /* How far from 0 an interval may begin while erf still tells its points apart, in float32 and in float64. */
 static const double CENTRE = 1, TAIL = 5;
@@ -58,6 +59,14 @@ static frit_array *with_tails(frit_scope *t, frit_array *u, frit_array *lower, f
                       elsewhere);
 }
 
+/* The tails cost several times as much as the rest, so bounds that are ready are looked at first. */
+static bool may_lie_in_tail(frit_scope *t, frit_array *lower, frit_array *upper) {
+    if (!fr_is_ready(lower) || !fr_is_ready(upper)) return true;
+    frit_array *below = frit_less_equal(t, lower, frit_float(t, TAIL));
+    return fr_is_ever_false(t,
+                            frit_logical_and(t, below, frit_greater_equal(t, upper, frit_float(t, -TAIL))));
+}
+
 frit_array *frit_random_truncated_normal(frit_scope *s, frit_array *lower, frit_array *upper,
                                          const int64_t *shape, int32_t ndim, frit_dtype dtype,
                                          frit_array *key) {
@@ -70,12 +79,13 @@ frit_array *frit_random_truncated_normal(frit_scope *s, frit_array *lower, frit_
     double from = fr_known_real(lower), to = fr_known_real(upper);
     double distance = from < to ? fmax(from, -to) : INFINITY; /* from 0, as far as is known */
     frit_dtype working = distance <= CENTRE ? fr_compute_dtype(r.dtype) : FRIT_FLOAT64;
+    bool has_tails = distance > TAIL && may_lie_in_tail(t, lower, upper);
     lower = fr_cast(t, name, lower, working);
     upper = frit_maximum(t, lower, fr_cast(t, name, upper, working));
     frit_array *u =
         fr_cast(t, name, fr_sample(&r, FR_RANDOM_UNIFORM, fr_compute_dtype(r.dtype), NULL), working);
     frit_array *x = through_erf(t, u, lower, upper);
-    if (distance > TAIL) x = with_tails(t, u, lower, upper, x);
+    if (has_tails) x = with_tails(t, u, lower, upper, x);
     lower = fr_cast(t, name, lower, r.dtype);
     upper = fr_cast(t, name, upper, r.dtype);
     return fr_sampling_end(&r, frit_clip(t, fr_cast(t, name, x, r.dtype), frit_nextafter(t, lower, upper),
