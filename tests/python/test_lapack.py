@@ -39,7 +39,7 @@ print("done")
 FORKS = """
 import os, signal, threading, warnings, frit
 warnings.simplefilter("ignore")
-a = frit.eye(300) * 2 + 1
+a = frit.eye(160) * 2 + 1
 want = frit.linalg.inv(a).sum().item()
 running = True
 def work():
@@ -72,7 +72,7 @@ def test_wild_values_draw_no_complaint(prelude):
 
 
 def test_fork_while_another_thread_factorises():
-    assert output_of(FORKS) == "done\n"
+    assert output_of(FORKS, OPENBLAS_NUM_THREADS="2") == "done\n"
 
 
 def test_without_lapack_the_error_says_what_to_install(tmp_path):

@@ -45,10 +45,10 @@ typedef struct {
     fr_linalg_worker workers[MOST_THREADS];
 } stack_job;
 
-static fr_matrix first_matrix(const fr_tensor *t) {
+static fr_panel first_matrix(const fr_tensor *t) {
     int64_t item = fr_item_bytes(t->dtype), last = t->ndim - 1;
-    return (fr_matrix){t->data, t->shape[last - 1], t->shape[last], t->strides[last - 1] * item,
-                       t->strides[last] * item};
+    return (fr_panel){t->data, t->shape[last - 1], t->shape[last], t->strides[last - 1] * item,
+                      t->strides[last] * item};
 }
 
 static char *matrix_at(const fr_tensor *t, int64_t position) {

@@ -39,7 +39,7 @@ int fr_worker_call(fr_linalg_worker *w, fr_lapack_routine routine, void *const *
 
 typedef struct {
     fr_loop *copy;
-    fr_matrix to, from;
+    fr_panel to, from;
 } copy_job;
 
 static void copy_bands(void *context, int64_t begin, int64_t end, int thread) {
@@ -50,41 +50,41 @@ static void copy_bands(void *context, int64_t begin, int64_t end, int thread) {
     span.step = (const int64_t[]){job->to.row_step, job->from.row_step};
     span.pitch = (const int64_t[]){job->to.column_step, job->from.column_step};
     for (int64_t column = begin * BAND; column < end * BAND; column += BAND) {
-        span.data[0] = fr_matrix_at(job->to, 0, column);
-        span.data[1] = fr_matrix_at(job->from, 0, column);
+        span.data[0] = fr_panel_at(job->to, 0, column);
+        span.data[1] = fr_panel_at(job->from, 0, column);
         span.rows = fr_min(BAND, job->to.columns - column);
         job->copy(&span);
     }
 }
 
-void fr_copy_matrix(const fr_linalg_worker *w, fr_matrix to, fr_matrix from) {
+void fr_copy_panel(const fr_linalg_worker *w, fr_panel to, fr_panel from) {
     to.rows = fr_min(to.rows, from.rows);
     to.columns = fr_min(to.columns, from.columns);
     if (!to.rows || !to.columns) return;
     bool turn = to.row_step != w->item_bytes;
-    copy_job job = {fr_loops()->move(w->item_bytes).copy, turn ? fr_turned(to) : to,
-                    turn ? fr_turned(from) : from};
+    copy_job job = {fr_loops()->move(w->item_bytes).copy, turn ? fr_turned_panel(to) : to,
+                    turn ? fr_turned_panel(from) : from};
     int threads = (int)fr_min(w->threads, fr_threads_for((double)to.rows * (double)to.columns));
     fr_parallel_for(fr_ceil_div(job.to.columns, BAND), 1, threads, copy_bands, &job);
 }
 
-fr_matrix fr_load_at(const fr_linalg_worker *w, char *data, fr_matrix from) {
-    fr_matrix to = fr_by_columns(w, data, from.rows, from.columns);
-    fr_copy_matrix(w, to, from);
+fr_panel fr_load_panel_at(const fr_linalg_worker *w, char *data, fr_panel from) {
+    fr_panel to = fr_by_columns(w, data, from.rows, from.columns);
+    fr_copy_panel(w, to, from);
     return to;
 }
 
-fr_matrix fr_load(fr_linalg_worker *w, fr_room room, fr_matrix from) {
-    return fr_load_at(w, fr_take_room(w, room, from.rows * from.columns * w->item_bytes), from);
+fr_panel fr_load_panel(fr_linalg_worker *w, fr_room room, fr_panel from) {
+    return fr_load_panel_at(w, fr_take_room(w, room, from.rows * from.columns * w->item_bytes), from);
 }
 
-void fr_clear_below_diagonal(fr_matrix a) {
+void fr_clear_below_diagonal(fr_panel a) {
     for (int64_t j = 0; j < fr_min(a.columns, a.rows - 1); j++)
-        memset(fr_matrix_at(a, j + 1, j), 0, (size_t)((a.rows - j - 1) * a.row_step));
+        memset(fr_panel_at(a, j + 1, j), 0, (size_t)((a.rows - j - 1) * a.row_step));
 }
 
-void fr_set_identity(const fr_linalg_worker *w, fr_matrix a) {
+void fr_set_identity(const fr_linalg_worker *w, fr_panel a) {
     memset(a.data, 0, (size_t)(a.columns * a.column_step));
     for (int64_t j = 0; j < fr_min(a.rows, a.columns); j++)
-        fr_put_float(w->dtype, fr_matrix_at(a, j, j), 0, 1);
+        fr_put_float(w->dtype, fr_panel_at(a, j, j), 0, 1);
 }

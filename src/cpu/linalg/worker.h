@@ -8,11 +8,11 @@
 #include "cpu/routines.h"
 #include "kernel/linalg.h"
 
-/* Steps count bytes. */
+/* A matrix with its extents. Steps count bytes. */
 typedef struct {
     char *data;
     int64_t rows, columns, row_step, column_step;
-} fr_matrix;
+} fr_panel;
 
 typedef enum {
     FR_ROOM_A,
@@ -33,7 +33,7 @@ typedef struct {
     int m, n, k, r;
     int threads; /* that it may use itself */
 
-    fr_matrix a, b;
+    fr_panel a, b;
     char *result;
     const char *factored; /* the A whose factors FR_ROOM_A holds, since a broadcast one comes again */
 
@@ -69,28 +69,28 @@ void *fr_take_room(fr_linalg_worker *w, fr_room room, int64_t bytes);
 #define FR_WORK ((void *)2)
 int fr_worker_call(fr_linalg_worker *w, fr_lapack_routine routine, void *const *arguments, int count);
 
-static inline fr_matrix fr_by_columns(const fr_linalg_worker *w, char *data, int64_t rows, int64_t columns) {
-    return (fr_matrix){data, rows, columns, w->item_bytes, rows * w->item_bytes};
+static inline fr_panel fr_by_columns(const fr_linalg_worker *w, char *data, int64_t rows, int64_t columns) {
+    return (fr_panel){data, rows, columns, w->item_bytes, rows * w->item_bytes};
 }
 
-static inline fr_matrix fr_turned(fr_matrix a) {
-    return (fr_matrix){a.data, a.columns, a.rows, a.column_step, a.row_step};
+static inline fr_panel fr_turned_panel(fr_panel a) {
+    return (fr_panel){a.data, a.columns, a.rows, a.column_step, a.row_step};
 }
 
-static inline char *fr_matrix_at(fr_matrix a, int64_t row, int64_t column) {
+static inline char *fr_panel_at(fr_panel a, int64_t row, int64_t column) {
     return a.data + row * a.row_step + column * a.column_step;
 }
 
 /* Copies as much as both have. `to` is dense along its rows or its columns. */
-void fr_copy_matrix(const fr_linalg_worker *w, fr_matrix to, fr_matrix from);
+void fr_copy_panel(const fr_linalg_worker *w, fr_panel to, fr_panel from);
 
 /* A copy in LAPACK's order, column by column, at `data` or in a room. */
-fr_matrix fr_load_at(const fr_linalg_worker *w, char *data, fr_matrix from);
-fr_matrix fr_load(fr_linalg_worker *w, fr_room room, fr_matrix from);
+fr_panel fr_load_panel_at(const fr_linalg_worker *w, char *data, fr_panel from);
+fr_panel fr_load_panel(fr_linalg_worker *w, fr_room room, fr_panel from);
 
 /* These take a matrix in LAPACK's order. */
-void fr_clear_below_diagonal(fr_matrix a);
-void fr_set_identity(const fr_linalg_worker *w, fr_matrix a);
+void fr_clear_below_diagonal(fr_panel a);
+void fr_set_identity(const fr_linalg_worker *w, fr_panel a);
 
 /* Single floats of the precision of `dtype`, of which a complex number is two. */
 static inline bool fr_is_single(frit_dtype dtype) { return fr_real_dtype(dtype) == FRIT_FLOAT32; }
