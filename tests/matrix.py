@@ -14,7 +14,9 @@ SETTINGS = ["FRIT_ISA", "FRIT_FUSE", "FRIT_EAGER", "FRIT_THREADS"]
 
 
 def environment(settings):
-    return {name: value for name, value in os.environ.items() if name not in SETTINGS} | settings
+    inherited = {name: value for name, value in os.environ.items() if name not in SETTINGS}
+    # The runs share the cores, and OpenBLAS's spinning threads would slow them tenfold.
+    return inherited | {"OPENBLAS_NUM_THREADS": "1"} | settings
 
 
 def configurations():
