@@ -9,6 +9,7 @@ from frit import dtypes as dtypes
 from frit import fft as fft
 from frit import linalg as linalg
 from frit import nn as nn
+from frit import optimizers as optimizers
 from frit import random as random
 from frit import utils as utils
 from frit._compile import compile as compile
