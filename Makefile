@@ -45,6 +45,7 @@ sanitize: $(VENV)/has-test ## Run the tests under ASan and UBSan
 
 bench: build $(VENV)/has-demo $(if $(PEERS),,$(PEERS_VENV)/has-peers) ## Time Frit beside its peers; PEERS=python reuses an environment
 	@$(if $(ARGS),,$(python) bench/loading.py)
+	@$(if $(ARGS),,$(python) bench/training.py --peers "$(peers)")
 	@$(python) bench/yardstick.py --peers "$(peers)" --markdown $(BUILD)/bench.md $(ARGS)
 
 lint: build $(VENV)/has-test $(VENV)/has-lint ## Run the formatters' checks, the linters and the type checks
