@@ -2,6 +2,7 @@
  */
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/pool.h"
 #include "cpu/linalg/worker.h"
@@ -21,6 +22,10 @@ static double sweep(const norm_job *job, int64_t position, double scale) {
     double total = 0, lost = 0;
     for (int64_t row = 0; row < job->length / run; row++) {
         const char *first = fr_tensor_at(&vector, ~axes | fr_bit(job->inner), row);
+        /* Zeros are what usually comes here, and the C library finds them fastest. */
+        if (step == fr_item_bytes(vector.dtype) && !*first &&
+            memcmp(first, first + 1, (size_t)(run * step - 1)) == 0)
+            continue;
         for (int part = 0; part <= fr_is_complex(vector.dtype); part++)
             for (int64_t i = 0; i < run; i++) {
                 double x = fabs(fr_get_float(vector.dtype, first + i * step, part));
