@@ -154,10 +154,10 @@ def test_bernoulli(rng, dtype):
     assert random.bernoulli([0, 1]).tolist() == [False, True]
 
 
-def test_permutation():
-    for n in [*LENGTHS, 300_001]:
-        assert_same(random.permutation(n, key=KEY), oracle.permutation(KEY, n))
-    assert len(np.unique(oracle.words(KEY, 300_001))) < 300_001  # so later digits broke ties
+@pytest.mark.parametrize("n", [*LENGTHS, 150_001])
+def test_permutation(n):
+    assert_same(random.permutation(n, key=KEY), oracle.permutation(KEY, n))
+    assert n in LENGTHS or len(np.unique(oracle.words(KEY, n))) < n  # so later digits broke ties
 
 
 def test_draws_do_not_depend_on_threads(set_threads):

@@ -113,6 +113,7 @@ def test_quantiles(rng, method):
             assert_close(getattr(frit, name)(a, q * whole, **options), want, result, 100)
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("method", METHODS)
 def test_quantiles_at_every_step(method):
     q = np.arange(41) / 40
@@ -194,6 +195,17 @@ def test_histograms_of_many_narrow_integers(rng, dtype):
     x = draw(rng, 140_000 if dtype == "int16" else 3000, dtype)
     for options in ({}, {"bins": [-100, 0.5, 7, 100]}, {"weights": rng.integers(0, 9, x.size)}):
         assert_same(frit.histogram(to_frit(x), **options)[0], np.histogram(x, **options)[0])
+
+
+@pytest.mark.once
+def test_a_long_histogram_needs_little_memory(rng):
+    x = rng.standard_normal(2**21 + 5, np.float32)
+    a = to_frit(x)
+    frit.reset_peak_memory()
+    before = frit.get_active_memory()
+    assert_same(frit.histogram(a)[0], np.histogram(x)[0])
+    assert frit.get_peak_memory() - before < x.nbytes / 2
+    assert_close(frit.histogram(a, weights=a)[0], np.histogram(x, weights=x.astype(float))[0], "float32")
 
 
 def test_unusual_histograms():

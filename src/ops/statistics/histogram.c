@@ -3,6 +3,8 @@
 
 #include "ops/summary.h"
 
+enum { PIECE = 1 << 18, MOST_PIECES = 32, PIECE_PER_EDGE = 64 };
+
 static frit_array *refuse_values(frit_scope *s, const char *name, frit_array *a) {
     if (fr_failed(a)) return fr_pass_on(s, name, a);
     if (!fr_is_complex(a->dtype)) return NULL;
@@ -58,19 +60,34 @@ static frit_array *sums_in_slots(frit_scope *t, int64_t count, frit_array *slots
     return frit_add_along_axis(t, frit_zeros(t, &count, 1, frit_dtype_of(weights)), slots, weights, 0);
 }
 
+/* A piece at a time, so that the int64 slots stay in cache and take little memory. */
+static frit_array *sums_between(frit_scope *t, frit_array *values, frit_array *edges, frit_array *weights) {
+    int64_t size = frit_size(values), piece = fr_max(PIECE, fr_ceil_div(size, MOST_PIECES));
+    if (edges->size > piece / PIECE_PER_EDGE) piece = fr_max(piece, size);
+    frit_array *sums = NULL;
+    for (int64_t start = 0; !sums || start < size; start += piece) {
+        frit_array *slots =
+            frit_searchsorted(t, edges, frit_slice(t, values, 0, start, start + piece, 1), true);
+        frit_array *part =
+            sums_in_slots(t, edges->size + 1, slots,
+                          frit_ndim(weights) ? frit_slice(t, weights, 0, start, start + piece, 1) : weights);
+        sums = sums ? frit_add(t, sums, part) : part;
+    }
+    return sums;
+}
+
 /* `values` has one axis, and `weights` broadcasts to it. */
 static frit_array *tally(frit_scope *t, frit_array *values, frit_array *edges, frit_array *weights) {
     frit_dtype dtype = frit_dtype_of(values);
     int64_t possible = fr_is_integer(dtype) && dtype < FRIT_INT32 ? 1 << 8 * fr_item_bytes(dtype) : INT64_MAX;
     if (possible < frit_size(values) / 2) {
-        /* Narrow integers are counted first, and each is searched for once. Negative ones index from the end.
-         */
+        /* Narrow integers are counted first, then searched for once. Negative ones index from the end. */
         weights = sums_in_slots(t, possible, values, weights);
         values = frit_astype(t, fr_iota(t, "histogram", possible), dtype);
     }
     /* What lies outside the edges gets a slot on either side. The last edge itself has to be fetched back. */
     int64_t bins = edges->size - 1;
-    frit_array *sums = sums_in_slots(t, bins + 2, frit_searchsorted(t, edges, values, true), weights);
+    frit_array *sums = sums_between(t, values, edges, weights);
     frit_array *last = frit_slice(t, edges, 0, bins, FRIT_END, 1);
     if (fr_is_inexact(dtype) != fr_is_inexact(edges->dtype)) last = frit_astype(t, last, FRIT_FLOAT64);
     frit_array *on_last = frit_equal(t, values, last);
