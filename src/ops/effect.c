@@ -1,7 +1,7 @@
-#include "ops/effect.h"
-
+/* Calls that read or change the world outside the graph. */
 #include "kernel/device.h"
 #include "ops/record.h"
+#include "ops/tracing.h"
 
 frit_array *fr_placeholder(frit_scope *s, const int64_t *shape, int ndim, frit_dtype dtype) {
     frit_array *a = fr_node_new(FR_OP_DATA, dtype, shape, ndim, 0, 0);

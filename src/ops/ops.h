@@ -5,6 +5,13 @@
 #include "ops/bindings.h"
 #include "ops/record.h"
 
+/* Lists a set of axes as the public functions take them, and says how many there are. */
+static inline int32_t fr_list_axes(fr_mask mask, int32_t *axes) {
+    int32_t count = 0;
+    for (; mask; mask &= mask - 1) axes[count++] = __builtin_ctz(mask);
+    return count;
+}
+
 /* convert.c */
 frit_array *fr_constant(frit_scope *s, const char *name, fr_number number, frit_dtype dtype);
 frit_array *fr_cast(frit_scope *s, const char *name, frit_array *a, frit_dtype dtype); /* may be `a` itself */

@@ -1,5 +1,26 @@
 /* Sums of exponentials. The largest element is taken out first, so that nothing overflows. */
 #include "ops/summary.h"
+#include "ops/tracing.h"
+
+/* The Jacobian of a real softmax is symmetric, so this is its rule in both modes. The context is the axes. */
+static void differentiate(frit_scope *s, frit_array *const *inputs, frit_array *const *outputs,
+                          frit_array *const *given, frit_array **results, void *context) {
+    (void)inputs;
+    int32_t axes[FRIT_MAX_RANK], count = fr_list_axes((fr_mask)(uintptr_t)context, axes);
+    frit_array *mean = frit_sum(s, frit_multiply(s, given[0], outputs[0]), axes, count, true, FRIT_AUTO);
+    results[0] = frit_multiply(s, frit_subtract(s, given[0], mean), outputs[0]);
+}
+
+/* With a rule of its own, a backward pass needs only the result, and not the exponentials too. */
+static frit_array *with_rule(frit_scope *t, frit_array *x, frit_array *y, fr_mask axes) {
+    if (fr_failed(y) || !fr_is_traced(y) || fr_is_complex(y->dtype)) return y;
+    fr_hook *hook = fr_hook_new(
+        (fr_hook){.vjp = differentiate, .jvp = differentiate, .context = (void *)(uintptr_t)axes});
+    if (!hook) return fr_own(t, fr_out_of_memory());
+    frit_status status = fr_attach_rules(t, hook, &x, 1, &y, 1);
+    fr_hook_release(hook);
+    return status == FRIT_OK ? y : fr_reported(t, status);
+}
 
 frit_array *frit_softmax(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count) {
     fr_summary r;
@@ -10,7 +31,8 @@ frit_array *frit_softmax(frit_scope *s, frit_array *a, const int32_t *axes, int3
     frit_array *x = fr_cast(t, r.name, a, fr_compute_dtype(dtype));
     frit_array *weights = frit_exp(t, frit_subtract(t, x, fr_reduce(&r, FR_OP_MAX, frit_real(t, x))));
     frit_array *share = frit_reciprocal(t, fr_reduce(&r, FR_OP_SUM, weights));
-    return fr_summary_end(&r, fr_cast(t, r.name, frit_multiply(t, weights, share), dtype));
+    return fr_summary_end(
+        &r, fr_cast(t, r.name, with_rule(t, x, frit_multiply(t, weights, share), r.axes), dtype));
 }
 
 frit_array *frit_logsumexp(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count, bool keepdims) {
@@ -21,7 +43,7 @@ frit_array *frit_logsumexp(frit_scope *s, frit_array *a, const int32_t *axes, in
     frit_scope *t = &r.scope;
     frit_dtype dtype = fr_inexact_dtype(a->dtype);
     frit_array *x = fr_cast(t, r.name, a, fr_compute_dtype(dtype));
-    frit_array *peak = fr_reduce(&r, FR_OP_MAX, frit_real(t, x));
+    frit_array *peak = frit_stop_gradient(t, fr_reduce(&r, FR_OP_MAX, frit_real(t, x)));
     peak =
         frit_where(t, frit_isfinite(t, peak), peak, frit_int(t, 0)); /* infinity less itself would be NaN */
     frit_array *total = fr_reduce(&r, FR_OP_SUM, frit_exp(t, frit_subtract(t, x, peak)));

@@ -90,6 +90,7 @@ void fr_find_donations(fr_evaluation *evaluation, int32_t s) {
     const fr_step *step = &evaluation->plan->steps[s];
     /* A kernel that fails must leave its inputs whole. */
     if (step->can_fault || (step->kernel.swept & ~step->kernel.whole)) return;
+    if (fr_last_access(step)->role == FR_ROLE_FILL && step[1].can_fault) return;
     bool counted = false;
     for (int32_t i = 0; i < step->kernel.instruction_count; i++)
         if (step->kernel.instructions[i].op == FR_STORE)

@@ -78,6 +78,7 @@ int fr_add_dim(fr_draft_kernel *kernel, int32_t vertex, int axis);
 int64_t fr_dim_extent(const fr_draft *draft, const fr_draft_kernel *kernel, int dim);
 fr_mask fr_covered(const fr_draft *draft, const fr_place *place);
 const fr_place *fr_root_place(fr_draft *draft, int32_t vertex);
+fr_use *fr_kernel_use(fr_draft *draft, fr_draft_kernel *kernel, const fr_place *place); /* in all its loops */
 fr_use *fr_root_use(fr_draft *draft, fr_draft_kernel *kernel, int32_t vertex);
 /* The place of `operand`, which broadcasts against the vertex at `place`, without its `picked` axes. */
 const fr_place *fr_operand_place(fr_draft *draft, const fr_place *place, int32_t operand, fr_mask picked);

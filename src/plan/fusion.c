@@ -30,6 +30,7 @@ static double volume_of(const fr_draft *draft, const fr_draft_kernel *kernel, fr
 }
 
 static bool blocks_can_span(const fr_draft *draft, const fr_draft_kernel *kernel, fr_mask whole) {
+    if (kernel->step.kernel.scatters) return false; /* whose blocks follow row-major order */
     bool along_memory = kernel->fastest_dim >= 0 && fr_has(whole, kernel->fastest_dim);
     return volume_of(draft, kernel, whole) <= (along_memory ? WHOLE_ROW : WHOLE_ACROSS);
 }

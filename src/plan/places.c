@@ -76,8 +76,12 @@ const fr_place *fr_root_place(fr_draft *draft, int32_t vertex) {
     return place;
 }
 
+fr_use *fr_kernel_use(fr_draft *draft, fr_draft_kernel *kernel, const fr_place *place) {
+    return use_at(draft, kernel, place, fr_first_bits(kernel->root_dims), false);
+}
+
 fr_use *fr_root_use(fr_draft *draft, fr_draft_kernel *kernel, int32_t vertex) {
-    return use_at(draft, kernel, fr_root_place(draft, vertex), fr_first_bits(kernel->root_dims), false);
+    return fr_kernel_use(draft, kernel, fr_root_place(draft, vertex));
 }
 
 const fr_place *fr_operand_place(fr_draft *draft, const fr_place *place, int32_t operand, fr_mask picked) {

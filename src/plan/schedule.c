@@ -21,7 +21,7 @@ static int32_t first_consumer(const fr_traits *traits) {
 static bool store_from_consumer(fr_draft *draft, int32_t vertex) {
     const fr_traits *traits = &draft->traits[vertex];
     int32_t first = first_consumer(traits);
-    if (first == traits->needed_by) return false;
+    if (first == traits->needed_by || draft->kernels[first]->step.kernel.scatters) return false;
     fr_use *only = NULL;
     for (fr_use *use = traits->uses; use; use = use->next) {
         if (use->kernel->number != first) continue;
@@ -89,16 +89,19 @@ static void write_into(fr_draft *draft, int32_t source, fr_access access) {
 }
 
 /* An update may be made in place, so its last kernel must neither fail nor read the target: it loads values
- * and indices that are already stored, and the indices are checked before the target is touched. */
+ * and indices that are already stored, and the indices are checked before the target is touched. A scatter of
+ * no fewer values than its target has elements had better copy that, and compute and check as it goes. */
 static void schedule_update(fr_draft *draft, int32_t v) {
     const fr_vertex *vertex = &draft->graph->vertices[v];
     bool scatters = fr_is_scatter(vertex->node->op);
     fr_access last = {scatters ? FR_ROLE_TARGET : FR_ROLE_REGION, v, .finishes = true};
     fr_draft_kernel *kernel = open_special(draft, vertex->inputs[1], last, vertex->input_count - 1);
     const fr_place *values = kernel->access.place;
+    bool in_place = !scatters || draft->traits[vertex->inputs[1]].volume < draft->traits[v].volume;
+    kernel->step.can_fault = !in_place;
     for (int32_t i = 1; i < vertex->input_count; i++)
-        kernel->operands[i - 1] =
-            fr_loaded_use(draft, kernel, fr_operand_place(draft, values, vertex->inputs[i], 0));
+        kernel->operands[i - 1] = (in_place ? fr_loaded_use : fr_kernel_use)(
+            draft, kernel, fr_operand_place(draft, values, vertex->inputs[i], 0));
     if (scatters) {
         kernel->access.place = fr_operand_place(draft, values, v, vertex->node->axes);
         kernel->step.kernel.scatters = true;
@@ -107,6 +110,7 @@ static void schedule_update(fr_draft *draft, int32_t v) {
     }
 
     write_into(draft, vertex->inputs[0], (fr_access){FR_ROLE_FILL, v, .begins = true});
+    if (!in_place) return;
 
     fr_mask picked = vertex->node->axes;
     for (int32_t i = 2; i < vertex->input_count; i++, picked &= picked - 1) {

@@ -6,7 +6,6 @@
 #include "base/counters.h"
 #include "base/lapack.h"
 #include "ops/bindings.h"
-#include "ops/effect.h"
 #include "transform/script.h"
 
 /* The spelling of a dtype in kernel source, such as "unsigned char". Dtype values rise along the lattice. */

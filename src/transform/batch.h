@@ -13,7 +13,7 @@ frit_array *fr_batch_primitive(frit_scope *t, const fr_entry *entry, frit_array 
 /* `batch` if there is one, else `size` times `a`. */
 frit_array *fr_full_batch(frit_scope *t, frit_array *batch, frit_array *a, int64_t size);
 
-/* custom.c */
+/* batch_custom.c */
 frit_status fr_batch_custom(frit_scope *t, const fr_entry *entry, frit_array **inputs, frit_array **results,
                             int64_t size);
 

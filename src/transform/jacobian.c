@@ -40,13 +40,13 @@ static frit_status by_columns(const fr_trace *trace, frit_scope *t, frit_array *
     return status;
 }
 
-/* The two modes may differ for a custom function, and its reverse rule is the one that grad uses. */
-static bool has_custom_rules(const fr_trace *trace) {
+/* Forward mode would pass by such a rule. */
+static bool has_reverse_only_rule(const fr_trace *trace) {
     bool found = false;
     fr_tape_lock();
     for (const fr_entry *entry = trace->tape->last; entry && entry->slot >= trace->first_slot;
          entry = entry->previous)
-        found |= entry->kind == FR_ENTRY_CUSTOM;
+        found |= entry->kind == FR_ENTRY_CUSTOM && entry->hook->vjp && !entry->hook->jvp;
     fr_tape_unlock();
     return found;
 }
@@ -66,7 +66,7 @@ frit_status fr_trace_jacobians(const fr_trace *trace, frit_scope *s, frit_array 
     frit_array **work = fr_new_list(name, trace->count);
     if (!work) return FRIT_ERROR_MEMORY;
     frit_scope inner, *t = fr_scope_begin(&inner, s);
-    bool forward = columns * FORWARD_ADVANTAGE <= (double)output->size && !has_custom_rules(trace);
+    bool forward = columns * FORWARD_ADVANTAGE <= (double)output->size && !has_reverse_only_rule(trace);
     frit_status status = (forward ? by_columns : by_rows)(trace, t, output, work, results);
     for (int32_t v = 0; v < trace->count && status == FRIT_OK; v++) {
         const frit_array *x = trace->variables[v];

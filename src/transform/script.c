@@ -1,7 +1,5 @@
 #include "transform/script.h"
 
-#include "ops/effect.h"
-
 /* What is known of each slot of the trace. A stray one comes from a placeholder of a transform that has
  * closed.
  */

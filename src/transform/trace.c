@@ -1,18 +1,8 @@
 /* Opening and closing traces. */
 #include "transform/trace.h"
 
-#include <string.h>
-
 #include "base/memory.h"
-#include "ops/effect.h"
 #include "ops/ops.h"
-
-frit_array **fr_new_list(const char *name, int64_t count) {
-    size_t bytes = (size_t)fr_max(count, 1) * sizeof(frit_array *);
-    frit_array **list = fr_malloc(bytes);
-    if (!list) fr_report(FRIT_ERROR_MEMORY, "%s: out of memory", name);
-    return list ? memset(list, 0, bytes) : NULL;
-}
 
 static frit_status begin(fr_trace *trace, const char *name, frit_array *const *inputs, int32_t count) {
     *trace = (fr_trace){name, fr_tape_open(), .count = count};

@@ -7,7 +7,7 @@
 #define FR_TRANSFORM_TRACE_H
 
 #include "core/scope.h"
-#include "core/tape.h"
+#include "ops/tracing.h"
 
 typedef struct {
     const char *name;
@@ -55,12 +55,5 @@ void fr_script_free(fr_script *script);
 /* Around a function whose values a backward pass is to compute again. */
 int32_t fr_checkpoint_begin(void);
 void fr_checkpoint_end(int32_t first_slot);
-
-/* Replaces the outputs with ones that transforms take through the hook's rules. */
-frit_status fr_attach_rules(frit_scope *s, fr_hook *hook, frit_array *const *inputs, int32_t input_count,
-                            frit_array **outputs, int32_t output_count);
-
-/* A list of `count` NULLs, for fr_free; or NULL, after reporting. */
-frit_array **fr_new_list(const char *name, int64_t count);
 
 #endif

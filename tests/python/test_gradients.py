@@ -1,6 +1,7 @@
 """grad and its kin: arguments, nesting, special points and failures."""
 
 import collections
+import functools
 import gc
 import threading
 import weakref
@@ -199,6 +200,16 @@ def test_a_gradient_fuses(rng):
     with counting() as counts:
         frit.eval(gradient)
     assert counts["kernels"] == 1
+
+
+@pytest.mark.once
+def test_a_backward_pass_frees_each_layer_as_it_goes(rng):
+    x, weights = to_frit(normal(rng, 4096, 32)), [to_frit(normal(rng, 32, 32) / 6) for _ in range(16)]
+    gradients = grad(lambda ws: functools.reduce(lambda h, w: frit.tanh(h @ w), ws, x).sum())(weights)
+    frit.reset_peak_memory()
+    before = frit.get_active_memory()
+    frit.eval(gradients)
+    assert frit.get_peak_memory() - before <= 20 * x.nbytes
 
 
 def test_a_long_chain():

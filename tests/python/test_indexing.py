@@ -178,6 +178,25 @@ def test_assignment_allocates_no_more_than_the_update(key):
     assert_same(a, x)
 
 
+@pytest.mark.once
+def test_a_large_scatter_computes_its_operands_as_it_goes(rng):
+    x, y = rng.integers(1000, size=50_000), draw(rng, 50_000, "int32")
+    a, b, want = to_frit(x), to_frit(y), np.zeros(100, "int32")
+    np.add.at(want, x // 10, y * y)
+    frit.reset_peak_memory()
+    before = frit.get_active_memory()
+    assert_same(frit.zeros(100, frit.int32).at[a // 10].add(b * b), want)
+    assert frit.get_peak_memory() - before < 2000
+
+
+def test_a_large_scatter_that_fails_leaves_its_target():
+    a = to_frit(np.ones(5000, "int32"))
+    updated, a = a.at[frit.arange(6000)].add(1), None
+    for _ in range(2):
+        with pytest.raises(IndexError, match="out of range for an axis of extent 5000"):
+            frit.eval(updated)
+
+
 @pytest.mark.parametrize("shape", [(101,), (16, 3)])
 def test_scatter_add_has_the_same_bits_for_any_thread_count(rng, set_threads, shape):
     indices, y = rng.integers(shape[0], size=400_001), draw(rng, (400_001, *shape[1:]), "float32")

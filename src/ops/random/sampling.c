@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "ops/effect.h"
+#include "ops/tracing.h"
 
 /* A plain number rather than an array, so that it needs no lock and can grow no graph. */
 static _Atomic uint64_t state;

@@ -17,9 +17,7 @@ void fr_pull_product(const fr_pull *p) {
 /* Ties share the derivative evenly. */
 void fr_pull_extreme(const fr_pull *p) {
     frit_scope *t = p->t;
-    int32_t axes[FRIT_MAX_RANK], count = 0;
-    for (int32_t axis = 0; axis < p->node->ndim; axis++)
-        if (fr_has(p->node->axes, axis)) axes[count++] = axis;
+    int32_t axes[FRIT_MAX_RANK], count = fr_list_axes(p->node->axes, axes);
     frit_array *wins = frit_equal(t, p->x[0], p->y);
     frit_array *winners = frit_sum(t, wins, axes, count, true, fr_real_dtype(p->node->dtype));
     fr_give(p, 0, fr_only_where(t, wins, frit_divide(t, p->g, frit_maximum(t, winners, frit_int(t, 1)))));
