@@ -150,6 +150,7 @@ static bool convert(const char *op, const signature *s, argument *all, int posit
     case PARAMETER_AXES: return to_axes(op, p->spelling, object, &arg->axes);
     case PARAMETER_INT32: return to_int32(op, p->spelling, object, &arg->int32);
     case PARAMETER_INT: return to_int(op, p->spelling, object, &arg->integer);
+    case PARAMETER_OFFSET: return to_offset(op, p->spelling, object, &arg->integer);
     case PARAMETER_FLOAT: return to_real(op, p->spelling, object, &arg->real);
     case PARAMETER_BOOL: return to_flag(op, p->spelling, object, &arg->flag);
     case PARAMETER_DTYPE: return to_dtype(op, object, &arg->dtype);

@@ -16,11 +16,16 @@ bool to_int(const char *op, const char *what, PyObject *object, int64_t *value) 
     return !overflow;
 }
 
-bool to_int32(const char *op, const char *what, PyObject *object, int32_t *clamped) {
+bool to_offset(const char *op, const char *what, PyObject *object, int64_t *clamped) {
     int overflow = 0;
+    if (!read_int(op, what, object, clamped, &overflow)) return false;
+    if (overflow) *clamped = overflow * INT64_MAX;
+    return true;
+}
+
+bool to_int32(const char *op, const char *what, PyObject *object, int32_t *clamped) {
     int64_t value = 0;
-    if (!read_int(op, what, object, &value, &overflow)) return false;
-    if (overflow) value = overflow * INT64_MAX;
+    if (!to_offset(op, what, object, &value)) return false;
     *clamped = (int32_t)Py_MAX(-INT32_MAX, Py_MIN(value, INT32_MAX));
     return true;
 }

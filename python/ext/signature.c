@@ -6,7 +6,8 @@ static const char *const type_names[PARAMETER_TYPE_COUNT] = {
     [PARAMETER_ARRAYS] = "arrays",   [PARAMETER_SHAPE] = "shape", [PARAMETER_AXES] = "axes",
     [PARAMETER_INT32] = "int32",     [PARAMETER_INT] = "int",     [PARAMETER_FLOAT] = "float",
     [PARAMETER_BOOL] = "bool",       [PARAMETER_DTYPE] = "dtype", [PARAMETER_OBJECT] = "object",
-    [PARAMETER_STR] = "str",         [PARAMETER_NONE] = "none",   [PARAMETER_DEVICE] = "device",
+    [PARAMETER_STR] = "str",         [PARAMETER_NONE] = "none",   [PARAMETER_OFFSET] = "offset",
+    [PARAMETER_DEVICE] = "device",
 };
 
 static bool skip(const char **text, const char *expected) {

@@ -21,6 +21,7 @@ typedef enum {
     PARAMETER_AXES,    /* axes            a count of -1; an int or a sequence */
     PARAMETER_INT32,   /* int32           0; clamped, so that the library rejects a vast axis */
     PARAMETER_INT,     /* integer         0 */
+    PARAMETER_OFFSET,  /* integer         0; clamped, since every vast diagonal is as empty as the next */
     PARAMETER_FLOAT,   /* real            0 */
     PARAMETER_BOOL,    /* flag            false */
     PARAMETER_DTYPE,   /* dtype           FRIT_AUTO */
@@ -95,6 +96,7 @@ int find_choice(const char *op, const char *what, const argument *arg, const cha
 
 /* integers.c: `what` names the parameter in messages */
 bool to_int(const char *op, const char *what, PyObject *object, int64_t *value);
+bool to_offset(const char *op, const char *what, PyObject *object, int64_t *clamped);
 bool to_int32(const char *op, const char *what, PyObject *object, int32_t *clamped);
 bool to_shape(const char *op, const char *what, PyObject *object, shape_argument *shape);
 bool to_axes(const char *op, const char *what, PyObject *object, axes_argument *axes);

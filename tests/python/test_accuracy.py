@@ -171,10 +171,12 @@ def test_floor_divide_of_infinities_follows_the_standard(dtype):
 
 
 @pytest.mark.parametrize("dtype", ["complex64", "complex128"])
-def test_complex_sign_of_special_values_follows_the_standard(dtype):
+def test_complex_special_values_follow_the_standard(dtype):
     z = [complex(-0.0, -0.0), complex(np.inf, np.nan), complex(np.nan, -np.inf), complex(-np.inf, 3)]
     nan = complex(np.nan, np.nan)
     assert_same(apply("sign", np.array(z, dtype)), np.array([0, nan, nan, -1], dtype))
+    assert_same(apply("tanh", np.array([complex(np.inf, 2)], dtype)), np.array([1], dtype))
+    assert_same(apply("tan", np.array([complex(2, np.inf)], dtype)), np.array([1j], dtype))
 
 
 @pytest.mark.parametrize("dtype", FLOATS)

@@ -109,7 +109,7 @@ def test_trace(rng):
 
 def test_offsets_may_be_vast():
     a = frit.ones((2, 3))
-    for k, kept in [(2**63 - 1, 6), (-(2**63), 0)]:
+    for k, kept in [(2**63 - 1, 6), (-(2**63), 0), (10**30, 6), (-(10**30), 0)]:
         got = [frit.tril(a, k), frit.triu(a, k), frit.tri(2, 3, k), frit.eye(2, 3, k), frit.trace(a, k)]
         assert [b.sum().item() for b in got] == [kept, 6 - kept, kept, 0, 0]
 

@@ -101,9 +101,9 @@ static PyObject *meshgrid(const argument *arg) {
                        frit_meshgrid(p.scope, ARRAYS_OF(arg[0]), cartesian, arg[1].flag, p.results));
 }
 
-#define DIAGONAL "a: array, offset: int = 0, axis1: int32 = 0, axis2: int32 = 1, "
+#define DIAGONAL "a: array, offset: offset = 0, axis1: int32 = 0, axis2: int32 = 1, "
 #define DIAGONAL_OF(arg) (arg)[0].array, (arg)[1].integer, (arg)[2].int32, (arg)[3].int32
-#define TRIANGLE "x: array, k: int = 0, *, " STREAM
+#define TRIANGLE "x: array, k: offset = 0, *, " STREAM
 
 static frit_array *diagonal(const argument *arg) { return frit_diagonal(NULL, DIAGONAL_OF(arg)); }
 static frit_array *trace(const argument *arg) { return frit_trace(NULL, DIAGONAL_OF(arg), arg[4].dtype); }
@@ -148,13 +148,13 @@ const definition arrangement_functions[] = {
      .doc = "The diagonal that lies offset above the main one, as a last axis in place of axis1 and axis2."},
     {"trace", DIAGONAL "dtype: dtype = None, *, " STREAM, .record = trace,
      .doc = "The sum of the diagonal that lies offset above the main one. Its dtype is as for sum."},
-    {"diag", "a: array, /, k: int = 0, *, " STREAM, .record = diag, .method = METHOD,
+    {"diag", "a: array, /, k: offset = 0, *, " STREAM, .record = diag, .method = METHOD,
      .doc = "The diagonal k above the main one of a matrix, or the square matrix that has a vector there."},
     {"tril", TRIANGLE, .record = tril,
      .doc = "The matrices in the last two axes, with zeros above the diagonal k above the main one."},
     {"triu", TRIANGLE, .record = triu,
      .doc = "The matrices in the last two axes, with zeros below the diagonal k above the main one."},
-    {"tri", "n: int, m: int = None, k: int = 0, dtype: dtype = None, *, " DEVICE STREAM, .record = tri,
+    {"tri", "n: int, m: int = None, k: offset = 0, dtype: dtype = None, *, " DEVICE STREAM, .record = tri,
      .doc = "An n by m matrix, square by default, with ones on and below the diagonal k above the main one."},
     {0},
 };

@@ -137,7 +137,7 @@ const definition creation_functions[] = {
      ", *, device: device = None",
      .record = linspace,
      .doc = "num evenly spaced values from start to stop, which is left out unless endpoint is true."},
-    {"eye", "n: int, m: int = None, k: int = 0, dtype: dtype = None, *, " DEVICE STREAM, .record = eye,
+    {"eye", "n: int, m: int = None, k: offset = 0, dtype: dtype = None, *, " DEVICE STREAM, .record = eye,
      .doc = "An n by m matrix, square by default, with ones on the diagonal k above the main one."},
     {"identity", "n: int, dtype: dtype = None, *, " DEVICE STREAM, .record = identity,
      .doc = "The n by n matrix with ones on its main diagonal."},

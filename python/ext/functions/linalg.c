@@ -238,9 +238,9 @@ const definition linalg_functions[] = {
          "Without ord it is the Euclidean norm, over any axes." VECTOR_ORDER_DOC MATRIX_ORDER_DOC},
     {"linalg.cross", "a: array, b: array, axis: int32 = -1, *, " STREAM, .record = cross,
      .doc = "The cross product of the vectors along an axis of extent 3. The other axes broadcast."},
-    {"linalg.diagonal", "a: array, /, *, offset: int = 0, " STREAM, .record = diagonal,
+    {"linalg.diagonal", "a: array, /, *, offset: offset = 0, " STREAM, .record = diagonal,
      .doc = "The diagonal of the last two axes that lies offset above the main one."},
-    {"linalg.trace", "a: array, /, *, offset: int = 0, dtype: dtype = None, " STREAM, .record = trace,
+    {"linalg.trace", "a: array, /, *, offset: offset = 0, dtype: dtype = None, " STREAM, .record = trace,
      .doc = "The sum of the diagonal of the last two axes that lies offset above the main one."},
     {0},
 };

@@ -55,9 +55,9 @@ FR_INLINE FR_TYPE FR_FN(sign)(FR_TYPE a) {
     FR_PART magnitude = FR_FN(abs)(scaled);
     FR_PART re = re_is_infinite ? FR_PART_FN(copysign)(1, a.re) : 0,
             im = im_is_infinite ? FR_PART_FN(copysign)(1, a.im) : 0;
-    return (re_is_infinite != im_is_infinite) | (magnitude == 0)
-               ? FR_FN(make)(re, im)
-               : FR_FN(make)(scaled.re / magnitude, scaled.im / magnitude);
+    int needs_no_division = (re_is_infinite != im_is_infinite) | (magnitude == 0);
+    return needs_no_division ? FR_FN(make)(re, im)
+                             : FR_FN(make)(scaled.re / magnitude, scaled.im / magnitude);
 }
 
 FR_INLINE fr_b8 FR_FN(equal)(FR_TYPE a, FR_TYPE b) { return (a.re == b.re) & (a.im == b.im); }

@@ -13,16 +13,26 @@ FR_INLINE FR_TYPE FR_FN(exp)(FR_TYPE a) { return FR_THROUGH_LIBM(cexp, a); }
 FR_INLINE FR_TYPE FR_FN(log)(FR_TYPE a) { return FR_THROUGH_LIBM(clog, a); }
 FR_INLINE FR_TYPE FR_FN(sin)(FR_TYPE a) { return FR_THROUGH_LIBM(csin, a); }
 FR_INLINE FR_TYPE FR_FN(cos)(FR_TYPE a) { return FR_THROUGH_LIBM(ccos, a); }
-FR_INLINE FR_TYPE FR_FN(tan)(FR_TYPE a) { return FR_THROUGH_LIBM(ctan, a); }
 FR_INLINE FR_TYPE FR_FN(arcsin)(FR_TYPE a) { return FR_THROUGH_LIBM(casin, a); }
 FR_INLINE FR_TYPE FR_FN(arccos)(FR_TYPE a) { return FR_THROUGH_LIBM(cacos, a); }
 FR_INLINE FR_TYPE FR_FN(arctan)(FR_TYPE a) { return FR_THROUGH_LIBM(catan, a); }
 FR_INLINE FR_TYPE FR_FN(sinh)(FR_TYPE a) { return FR_THROUGH_LIBM(csinh, a); }
 FR_INLINE FR_TYPE FR_FN(cosh)(FR_TYPE a) { return FR_THROUGH_LIBM(ccosh, a); }
-FR_INLINE FR_TYPE FR_FN(tanh)(FR_TYPE a) { return FR_THROUGH_LIBM(ctanh, a); }
 FR_INLINE FR_TYPE FR_FN(arcsinh)(FR_TYPE a) { return FR_THROUGH_LIBM(casinh, a); }
 FR_INLINE FR_TYPE FR_FN(arccosh)(FR_TYPE a) { return FR_THROUGH_LIBM(cacosh, a); }
 FR_INLINE FR_TYPE FR_FN(arctanh)(FR_TYPE a) { return FR_THROUGH_LIBM(catanh, a); }
+
+/* At infinity C gives the zero the sign of sin(2 y), and the Array API standard that of y. */
+FR_INLINE FR_TYPE FR_FN(tanh)(FR_TYPE a) {
+    FR_TYPE result = FR_THROUGH_LIBM(ctanh, a);
+    if (FR_PART_FN(abs)(a.re) == FR_INFINITY) result.im = FR_PART_FN(copysign)(0, a.im);
+    return result;
+}
+
+FR_INLINE FR_TYPE FR_FN(tan)(FR_TYPE a) {
+    FR_TYPE turned = FR_FN(tanh)(FR_FN(make)(-a.im, a.re));
+    return FR_FN(make)(turned.im, -turned.re);
+}
 #undef FR_THROUGH_LIBM
 
 FR_INLINE FR_TYPE FR_FN(rsqrt)(FR_TYPE a) { return FR_FN(divide)(FR_FN(make)(1, 0), FR_FN(sqrt)(a)); }
