@@ -6,9 +6,9 @@ from frit import _core
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import ClassVar, TypeAlias
+    from typing import ClassVar
 
-    Place: TypeAlias = "Stream | Device | DeviceType | str | None"
+    from frit import _Place
 
 
 class DeviceType:
@@ -202,7 +202,7 @@ def stream(s: Stream | Device | DeviceType | str) -> StreamContext:
     return StreamContext(s)
 
 
-def synchronize(stream: "Place" = None) -> None:
+def synchronize(stream: "_Place" = None) -> None:
     """Waits for the evaluations that were started on a stream. On the CPU they have already finished."""
     if stream is not None:
         resolve("synchronize", "stream", stream)

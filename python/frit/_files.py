@@ -9,8 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any, Protocol, TypeAlias
 
-    from frit import _ArrayLike, array
-    from frit._device import Place
+    from frit import _ArrayLike, _Place, array
 
     class _Readable(Protocol):
         def read(self, count: int, /) -> bytes | None: ...
@@ -78,7 +77,7 @@ def load(
     return_metadata: bool = False,
     *,
     mmap: bool = False,
-    stream: "Place" = None,
+    stream: "_Place" = None,
 ) -> "Any":
     """The array in a .npy file, or a dict of the arrays in a .npz or safetensors file, with their dtypes.
 
@@ -111,7 +110,7 @@ def load(
     return (arrays, metadata) if return_metadata else arrays
 
 
-def save(file: "_Path | _Writable", arr: "_ArrayLike", *, stream: "Place" = None) -> None:
+def save(file: "_Path | _Writable", arr: "_ArrayLike", *, stream: "_Place" = None) -> None:
     """Writes the array in .npy format, to a path or a binary file object.
 
     A path gets the extension .npy if it lacks it. A failure leaves the old file at that path whole.
@@ -138,7 +137,7 @@ def _save_npz(op: str, file: object, args: tuple[object, ...], kwargs: "Any", co
     _streams.write_to(op, file, ".npz", lambda opened: _npz.write(op, opened, arrays, compress))
 
 
-def savez(file: "_Path | _Writable", *args: "_ArrayLike", **kwargs: "_ArrayLike | Place") -> None:
+def savez(file: "_Path | _Writable", *args: "_ArrayLike", **kwargs: "_ArrayLike | _Place") -> None:
     """Writes the arrays in .npz format, under their keywords or as arr_0, arr_1 and so on.
 
     A path gets the extension .npz if it lacks it. A failure leaves the old file at that path whole.
@@ -146,7 +145,7 @@ def savez(file: "_Path | _Writable", *args: "_ArrayLike", **kwargs: "_ArrayLike 
     _save_npz("savez", file, args, kwargs, compress=False)
 
 
-def savez_compressed(file: "_Path | _Writable", *args: "_ArrayLike", **kwargs: "_ArrayLike | Place") -> None:
+def savez_compressed(file: "_Path | _Writable", *args: "_ArrayLike", **kwargs: "_ArrayLike | _Place") -> None:
     """As savez, but each array is compressed with deflate."""
     _save_npz("savez_compressed", file, args, kwargs, compress=True)
 
@@ -156,7 +155,7 @@ def save_safetensors(
     arrays: "Mapping[str, _ArrayLike]",
     metadata: "Mapping[str, str] | None" = None,
     *,
-    stream: "Place" = None,
+    stream: "_Place" = None,
 ) -> None:
     """Writes a dict of arrays, and one of strings, in safetensors format, which has no complex128.
 

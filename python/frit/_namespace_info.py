@@ -4,6 +4,10 @@ from frit import _core, _device
 from frit._dtype import BY_NAME, PLAIN, Dtype
 from frit._dtype_info import isdtype
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from frit import _Place
+
 _NOT_IN_THE_STANDARD = ("float16", "bfloat16")
 
 
@@ -29,14 +33,14 @@ class __array_namespace_info__:
         """The devices that are available."""
         return _device.DEVICES
 
-    def default_dtypes(self, *, device: "_device.Place" = None) -> dict[str, Dtype]:
+    def default_dtypes(self, *, device: "_Place" = None) -> dict[str, Dtype]:
         """The present default of each kind of dtype; see frit.dtypes."""
         _check_device("default_dtypes", device)
         kinds = ("integral", "real floating", "complex floating", "indexing")
         return dict(zip(kinds, (*_core._default_dtypes(), BY_NAME["int64"]), strict=True))
 
     def dtypes(
-        self, *, device: "_device.Place" = None, kind: str | tuple[str, ...] | None = None
+        self, *, device: "_Place" = None, kind: str | tuple[str, ...] | None = None
     ) -> dict[str, Dtype]:
         """The standard's dtypes by name: all, or those of a kind that isdtype takes."""
         _check_device("dtypes", device)

@@ -142,7 +142,7 @@ FR_INLINE void store_square(const fr_fft_side *to, spectrum from, int64_t first,
     }
 }
 
-FR_INLINE void store_columns(const fr_fft_side *to, spectrum from, int lines, numbers factors) {
+FR_INLINE void store_columns(const fr_fft_side *to, spectrum from, int64_t lines, numbers factors) {
     for (int64_t i = 0; i < to->items; i++) {
         char *row = to->data + i * to->step;
         if (to->is_real) {
