@@ -35,11 +35,6 @@ def _pick(scores: array, classes: array, axis: int) -> array:
     return frit.take_along_axis(scores, frit.expand_dims(classes, axis), axis).squeeze(axis)
 
 
-def _at_least(x: array, floor: float) -> array:
-    """As maximum, but with the whole gradient at the floor itself."""
-    return frit.where(x < floor, floor, x)
-
-
 def _weighted_logs(weights: array, logs: array) -> array:
     """weights * logs, where the logarithm of an impossible class counts for nothing if its weight is zero."""
     return weights * frit.where((weights == 0) & frit.isinf(logs), 0, logs)
@@ -79,7 +74,7 @@ def cross_entropy(
 
 def _clipped_log(p: array) -> array:
     impossible = p == 0  # kept from the logarithm, whose gradient there would turn 0 into NaN
-    return frit.where(impossible, -100, _at_least(frit.log(frit.where(impossible, 1, p)), -100))
+    return frit.where(impossible, -100, frit.maximum(-100, frit.log(frit.where(impossible, 1, p))))
 
 
 @in_float32
@@ -129,7 +124,7 @@ def gaussian_nll_loss(
     The constant log(2 * pi) / 2 is part of it only if full.
     """
     _check_same_shapes("gaussian_nll_loss", inputs=inputs, targets=targets, vars=vars)
-    variances = _at_least(vars, eps)
+    variances = frit.maximum(eps, vars)
     loss = 0.5 * (frit.log(variances) + frit.square(inputs - targets) / variances)
     return _reduce("gaussian_nll_loss", loss + 0.5 * math.log(2 * math.pi) if full else loss, reduction)
 
@@ -228,5 +223,5 @@ def cosine_similarity_loss(
     x1: array, x2: array, axis: int = 1, eps: float = 1e-8, reduction: Reduction = "none"
 ) -> array:
     """The dot product along the axis, over the product of the lengths or eps if that is larger."""
-    similarity = (x1 * x2).sum(axis) / _at_least(_length(x1, axis) * _length(x2, axis), eps)
+    similarity = (x1 * x2).sum(axis) / frit.maximum(eps, _length(x1, axis) * _length(x2, axis))
     return _reduce("cosine_similarity_loss", similarity, reduction)

@@ -9,17 +9,17 @@ from frit.nn._precision import in_float32
 
 def relu(x: array) -> array:
     """max(x, 0)."""
-    return frit.where(x <= 0, 0, x)
+    return frit.maximum(x, 0)
 
 
 def relu2(x: array) -> array:
     """max(x, 0) ** 2."""
-    return frit.square(frit.maximum(x, 0))
+    return frit.square(relu(x))
 
 
 def hard_tanh(x: array, min_val: float = -1.0, max_val: float = 1.0) -> array:
     """x clipped to the range from min_val to max_val."""
-    return frit.where(x <= min_val, min_val, frit.where(x >= max_val, max_val, x))
+    return frit.minimum(frit.maximum(x, min_val), max_val)
 
 
 def relu6(x: array) -> array:
@@ -38,10 +38,8 @@ def leaky_relu(x: array, negative_slope: float = 0.01) -> array:
 
 
 def _exponential_below_zero(x: array, height: float, width: float = 1) -> array:
-    positive = x > 0
-    # An overflow on the side that is not taken would still make the gradient NaN.
-    negative = frit.where(positive, 0, x)
-    return frit.where(positive, x, height * frit.expm1(negative if width == 1 else negative / width))
+    negative = frit.minimum(0, x)  # an overflow on the side not taken would still make the gradient NaN
+    return frit.where(x > 0, x, height * frit.expm1(negative if width == 1 else negative / width))
 
 
 @in_float32

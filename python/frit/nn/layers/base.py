@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import frit
 from frit import Dtype, array
+from frit._files import _save_npz
 from frit.nn._replacement import Replacement
 from frit.utils import tree_flatten, tree_map_with_path
 
@@ -318,6 +319,8 @@ class Module(dict[str, Any]):
         if path.endswith(".safetensors"):
             frit.save_safetensors(path, weights)
         elif path.endswith(".npz"):
-            frit.savez(path, **weights)
+            _save_npz(
+                "save_weights", path, (), weights, compress=False
+            )  # savez has no room for the name "file"
         else:
             raise ValueError(f"save_weights: {path!r} must end in .npz or .safetensors")

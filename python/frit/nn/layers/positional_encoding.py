@@ -67,7 +67,7 @@ class RoPE(Module):
         rates = self.scale * frit.power(self.base, features / -self.dims)
         if self._partial_rotary_factor is None:
             return rates
-        return frit.where(features + 2 <= int(self.dims * self._partial_rotary_factor), rates, 0)
+        return frit.where(features < int(self.dims * self._partial_rotary_factor), rates, 0)
 
     def __call__(self, x: array, offset: int | array = 0) -> array:
         """x has shape (batch, ..., length, features). Positions start at offset, which may be per example."""
