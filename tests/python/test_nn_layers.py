@@ -258,3 +258,18 @@ def test_upsample(mode, axes, scale, settings, rng):
     name = mode if mode == "nearest" else ("", "bi", "tri")[axes - 1] + mode
     reference = partial(F.interpolate, scale_factor=scale, mode=name, **settings)
     check(nn.Upsample(scale, mode, **settings), on_channels_last(reference), images(rng, axes))
+
+
+@pytest.mark.parametrize(
+    "layer, reference",
+    [
+        (nn.BatchNorm(4, affine=False), torch.nn.BatchNorm1d(4, affine=False, track_running_stats=False)),
+        (nn.GroupNorm(2, 4, affine=False, pytorch_compatible=True), torch.nn.GroupNorm(2, 4, affine=False)),
+        (nn.LogSoftmax(), torch.nn.LogSoftmax(1)),
+    ],
+)
+def test_second_derivatives_pass_the_constants_inside_layers(layer, reference, rng):
+    def theirs(x):
+        return torch.autograd.grad(reference(channels_first(x)).sin().sum(), x, create_graph=True)[0]
+
+    check(frit.grad(lambda x: layer(x).sin().sum()), theirs, images(rng, 1))

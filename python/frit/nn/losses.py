@@ -57,10 +57,11 @@ def cross_entropy(
     """
     if not 0 <= label_smoothing < 1:
         raise ValueError(f"cross_entropy: label_smoothing must be in [0, 1), not {label_smoothing}")
-    shifted = logits - frit.stop_gradient(logits.max(axis, keepdims=True))
+    peak = frit.stop_gradient(logits.max(axis, keepdims=True))
+    shifted = logits - peak
     log_total = frit.log(frit.exp(shifted).sum(axis))
     if targets.shape == log_total.shape:
-        score = _pick(shifted, targets, axis)
+        score = _pick(logits, targets, axis) - peak.squeeze(axis)  # picking from shifted would store it
     elif targets.shape == logits.shape:
         score = _weighted_logs(targets, shifted).sum(axis)
     else:

@@ -10,20 +10,12 @@ from frit.nn._precision import in_float32, widened
 from frit.nn.layers.base import Module
 
 
-def _scale_and_shift(x: array, weight: array | None, bias: array | None) -> array:
-    if weight is not None:
-        x = x * weight
-    return x if bias is None else x + bias
-
-
-def _standardise(x: array, axes: tuple[int, ...], eps: float) -> array:
-    centred = x - x.mean(axes, keepdims=True)
-    return centred * frit.rsqrt(frit.square(centred).mean(axes, keepdims=True) + eps)
-
-
 @in_float32
-def _norm(x: array, axes: tuple[int, ...], weight: array | None, bias: array | None, eps: float) -> array:
-    return _scale_and_shift(_standardise(x, axes, eps), weight, bias)
+def _layer_norm(x: array, weight: array | None, bias: array | None, eps: float) -> array:
+    centred = x - x.mean(-1, keepdims=True)
+    y = centred * frit.rsqrt(frit.square(centred).mean(-1, keepdims=True) + eps)
+    y = y if weight is None else y * weight
+    return y if bias is None else y + bias
 
 
 @in_float32
@@ -31,24 +23,26 @@ def _rms_norm(x: array, weight: array, eps: float) -> array:
     return x * frit.rsqrt(frit.square(x).mean(-1, keepdims=True) + eps) * weight
 
 
-@in_float32
-def _group_norm(
-    x: array, groups: int, adjacent: bool, weight: array | None, bias: array | None, eps: float
-) -> array:
-    batch, *space, features = x.shape
-    if adjacent:
-        y = _standardise(x.reshape(batch, math.prod(space), groups, features // groups), (1, 3), eps)
-    else:
-        y = _standardise(x.reshape(batch, math.prod(space), features // groups, groups), (1, 2), eps)
-    return _scale_and_shift(y.reshape(x.shape), weight, bias)
+def _moments(x: array, axes: tuple[int, ...]) -> tuple[array, array]:
+    """The mean and variance of each feature.
+
+    Here and in _normalise, elements are measured from a constant with the mean's value, and the mean's own
+    derivative passes through small arrays only. So a backward pass needs one round of sums, not two.
+    """
+    x = widened(x)
+    mean = x.mean(axes, keepdims=True)
+    centre = frit.stop_gradient(mean)
+    # The last term is zero, but its second derivative is not.
+    return mean, frit.square(x - centre).mean(axes, keepdims=True) - frit.square(mean - centre)
 
 
-@in_float32
-def _batch_norm(
-    x: array, mean: array, variance: array, weight: array | None, bias: array | None, eps: float
-) -> array:
-    scale = frit.rsqrt(variance + eps)
-    return _scale_and_shift(x - mean, scale if weight is None else scale * weight, bias)
+def _normalise(layer: Module, x: array, mean: array, variance: array) -> array:
+    """Applies statistics, and the layer's eps, weight and bias, as one scale and shift for each feature."""
+    weight, bias = layer.get("weight", 1.0), layer.get("bias", 0.0)
+    centre = frit.stop_gradient(mean)
+    scale = frit.rsqrt(variance + layer.eps) * weight
+    y = (x - centre) * scale + ((centre - mean) * scale + bias)
+    return y.astype(frit.result_type(x, weight, bias))
 
 
 class LayerNorm(Module):
@@ -72,7 +66,7 @@ class LayerNorm(Module):
     def __call__(self, x: array) -> array:
         if "weight" in self:
             check_features("LayerNorm", x, self["weight"].size)
-        return _norm(x, (-1,), self.get("weight"), self.get("bias"), self.eps)
+        return _layer_norm(x, self.get("weight"), self.get("bias"), self.eps)
 
 
 class RMSNorm(Module):
@@ -109,7 +103,7 @@ class InstanceNorm(Module):
         check_rank("InstanceNorm", x, 3)
         if "weight" in self:
             check_features("InstanceNorm", x, self.weight.size)
-        return _norm(x, tuple(range(1, x.ndim - 1)), self.get("weight"), self.get("bias"), self.eps)
+        return _normalise(self, x, *_moments(x, tuple(range(1, x.ndim - 1))))
 
 
 class GroupNorm(Module):
@@ -146,8 +140,18 @@ class GroupNorm(Module):
     def __call__(self, x: array) -> array:
         check_rank("GroupNorm", x, 2)
         check_features("GroupNorm", x, self.dims)
-        weight, bias = self.get("weight"), self.get("bias")
-        return _group_norm(x, self.num_groups, self.pytorch_compatible, weight, bias, self.eps)
+        means, variances = _moments(x, tuple(range(1, x.ndim - 1)))
+        mean = self._group_means(means)
+        return _normalise(self, x, mean, self._group_means(variances + frit.square(means - mean)))
+
+    def _group_means(self, a: array) -> array:
+        """For each feature, the mean over its group."""
+        size = self.dims // self.num_groups
+        split, axis = (
+            ((self.num_groups, size), -1) if self.pytorch_compatible else ((size, self.num_groups), -2)
+        )
+        groups = a.reshape(a.shape[0], *split)
+        return frit.broadcast_to(groups.mean(axis, keepdims=True), groups.shape).reshape(a.shape)
 
 
 class BatchNorm(Module):
@@ -189,20 +193,19 @@ class BatchNorm(Module):
 
     def _track(self, name: str, x: array, statistic: array) -> None:
         old = self[name]
-        new = (1 - self.momentum) * widened(old) + self.momentum * frit.stop_gradient(statistic)
+        new = (1 - self.momentum) * widened(old) + self.momentum * frit.stop_gradient(statistic.flatten())
         self[name] = new.astype(frit.result_type(old, x))
 
     def __call__(self, x: array) -> array:
         check_rank("BatchNorm", x, 2)
         check_features("BatchNorm", x, self.num_features)
-        weight, bias = self.get("weight"), self.get("bias")
         if self.track_running_stats and not self.training:
-            return _batch_norm(x, self.running_mean, self.running_var, weight, bias, self.eps)
+            return _normalise(self, x, widened(self.running_mean), widened(self.running_var))
         count = math.prod(x.shape[:-1])
         if self.training and count < 2:
             raise ValueError(f"BatchNorm: training needs several values of each feature, not shape {x.shape}")
-        axes = tuple(range(x.ndim - 1))
+        mean, variance = _moments(x, tuple(range(x.ndim - 1)))
         if self.track_running_stats:
-            self._track("running_mean", x, widened(x).mean(axes))
-            self._track("running_var", x, widened(x).var(axes, ddof=1))
-        return _norm(x, axes, weight, bias, self.eps)
+            self._track("running_mean", x, mean)
+            self._track("running_var", x, variance * (count / (count - 1)))
+        return _normalise(self, x, mean, variance)

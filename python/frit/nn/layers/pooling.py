@@ -1,12 +1,28 @@
 """Layers that sum up each window of their input. Channels come last."""
 
 import math
+from collections.abc import Callable
+from itertools import chain
 from typing import ClassVar
 
 import frit
 from frit import array
 from frit.nn._arguments import Sizes, check_rank, per_axis
+from frit.nn._precision import in_float32
 from frit.nn.layers.base import Module
+
+
+def _lowest(dtype: frit.Dtype) -> float:
+    if frit.isdtype(dtype, "integral"):
+        return frit.iinfo(dtype).min
+    return False if dtype is frit.bool_ else -math.inf
+
+
+def _tiles(x: array, sizes: tuple[int, ...]) -> array:
+    """Parts each spatial axis into whole tiles and the positions within one."""
+    sides = [(extent // size, size) for extent, size in zip(x.shape[1:-1], sizes, strict=True)]
+    covered = x[:, *[slice(count * size) for count, size in sides]]
+    return covered.reshape(x.shape[0], *chain(*sides), x.shape[-1])
 
 
 class _Pool(Module):
@@ -22,32 +38,31 @@ class _Pool(Module):
     def _extra_repr(self) -> str:
         return f"kernel_size={self._kernel_size}, stride={self._stride}, padding={self._padding}"
 
-    def _windows(self, x: array, fill: float) -> tuple[array, tuple[int, ...]]:
-        """A view of x by windows, and the axes that run along each window."""
+    def _pool(self, x: array, reduce: Callable[[array, tuple[int, ...]], array], fill: float) -> array:
         check_rank(type(self).__name__, x, self._rank + 2, self._rank + 2)
-        if any(self._padding):
-            x = frit.pad(x, [(0, 0), *[(p, p) for p in self._padding], (0, 0)], constant_values=fill)
-        for axis, (size, step) in enumerate(zip(self._kernel_size, self._stride, strict=True), 1):
-            x = frit.unfold(x, axis, size, step)
-        return x, tuple(range(-self._rank, 0))
+        if self._stride == self._kernel_size and not any(self._padding):
+            return reduce(_tiles(x, self._kernel_size), tuple(range(2, 2 * self._rank + 1, 2)))
+        # One axis at a time costs the sum of the window's sides rather than their product.
+        for axis, (size, step, pad) in enumerate(
+            zip(self._kernel_size, self._stride, self._padding, strict=True), 1
+        ):
+            if pad:
+                x = frit.pad(
+                    x, [(pad, pad) if i == axis else (0, 0) for i in range(x.ndim)], constant_values=fill
+                )
+            x = reduce(frit.unfold(x, axis, size, step), (-1,))
+        return x
 
 
 class _MaxPool(_Pool):
     def __call__(self, x: array) -> array:
-        windows, axes = self._windows(x, _lowest(x.dtype) if any(self._padding) else 0)
-        return windows.max(axes)
+        return self._pool(x, frit.max, _lowest(x.dtype) if any(self._padding) else 0)
 
 
 class _AvgPool(_Pool):
+    @in_float32
     def __call__(self, x: array) -> array:
-        windows, axes = self._windows(x, 0)
-        return windows.mean(axes)
-
-
-def _lowest(dtype: frit.Dtype) -> float:
-    if frit.isdtype(dtype, "integral"):
-        return frit.iinfo(dtype).min
-    return False if dtype is frit.bool_ else -math.inf
+        return self._pool(x, frit.mean, 0)
 
 
 class MaxPool1d(_MaxPool):
