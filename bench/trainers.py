@@ -70,7 +70,10 @@ def draw(model: str) -> tuple[dict[str, NDArray[Any]], NDArray[Any], NDArray[Any
         for name, inputs, outputs in [*((part, 1, 1) for part in "qkvo"), ("up", 1, 4), ("down", 4, 1)]:
             add_linear(f"{name} {n}", inputs * WIDTH, outputs * WIDTH)
         for part in "ab":
-            weights[f"gain {n}{part}"], weights[f"shift {n}{part}"] = np.float32([[1], [0]]).repeat(WIDTH, 1)
+            weights[f"gain {n}{part}"], weights[f"shift {n}{part}"] = (
+                np.ones(WIDTH, "f4"),
+                np.zeros(WIDTH, "f4"),
+            )
     add_linear("out", WIDTH, TOKENS)
     return weights, rng.integers(TOKENS, size=(16, LENGTH)), rng.integers(TOKENS, size=16 * LENGTH)
 

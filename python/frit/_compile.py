@@ -1,7 +1,5 @@
 """Functions that are traced once and then replayed."""
 
-from __future__ import annotations
-
 from frit import _core
 from frit._core import _describe, _leaves, _rebuild, _refill, array
 from frit._trees import Snapshot, named_after
@@ -11,8 +9,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, ParamSpec, TypeVar
 
-    P = ParamSpec("P")
-    R = TypeVar("R")
+    _P = ParamSpec("_P")
+    _R = TypeVar("_R")
 
 _REMEMBERED = 64
 _PRESENCE, _RANK, _EXTENTS = range(3)  # how much of each array a description holds
@@ -33,7 +31,7 @@ def disable_compile() -> None:
 
 
 class _Compiled:
-    def __init__(self, fun: Callable[..., Any], inputs: Any, outputs: Any, shapeless: bool) -> None:
+    def __init__(self, fun: "Callable[..., Any]", inputs: "Any", outputs: "Any", shapeless: bool) -> None:
         self.fun, self.outputs, self.shapeless = fun, outputs, shapeless
         # What the function leaves alone among its outputs has to pass through it.
         self.state = inputs if outputs is None or outputs is inputs else (inputs, outputs)
@@ -41,7 +39,7 @@ class _Compiled:
             object, tuple[object, Any]
         ] = {}  # with the structure of the result; the latest last
 
-    def call(self, arguments: tuple[tuple[Any, ...], dict[str, Any]]) -> Any:
+    def call(self, arguments: "tuple[tuple[Any, ...], dict[str, Any]]") -> "Any":
         leaves, key = _describe(arguments, self.state, _EXTENTS)
         if key is None:
             return self.fun(*arguments[0], **arguments[1])
@@ -54,15 +52,15 @@ class _Compiled:
         self.scripts[key] = known
         return self.replay(*known, leaves)
 
-    def replay(self, script: object, structure: Any, leaves: list[array]) -> Any:
+    def replay(self, script: object, structure: "Any", leaves: list[array]) -> "Any":
         results = iter(_core._replay(script, leaves))
         value = _rebuild(structure, results)
         _refill(self.outputs, results)
         return value
 
     def first_call(
-        self, arguments: tuple[tuple[Any, ...], dict[str, Any]], leaves: list[array], key: object
-    ) -> Any:
+        self, arguments: "tuple[tuple[Any, ...], dict[str, Any]]", leaves: list[array], key: object
+    ) -> "Any":
         before, outline = Snapshot(self.state), _describe((), self.outputs, _PRESENCE)[1]
         any_extents = _describe(arguments, self.state, _RANK)[1]
         values = [leaf[...] for leaf in leaves]  # tracing may assign to the state's own handles
@@ -95,8 +93,8 @@ class _Compiled:
 
 
 def compile(
-    fun: Callable[P, R], inputs: Any = None, outputs: Any = None, shapeless: bool = False
-) -> Callable[P, R]:
+    fun: "Callable[_P, _R]", inputs: "Any" = None, outputs: "Any" = None, shapeless: bool = False
+) -> "Callable[_P, _R]":
     """A function like fun that runs its Python once for each set of shapes, dtypes and constants.
 
     Fusion needs no compile; this only saves the time of recording. fun sees no values, so it cannot evaluate
@@ -108,7 +106,7 @@ def compile(
     """
     compiled = _Compiled(fun, inputs, outputs, shapeless)
 
-    def transformed(*args: Any, **kwargs: Any) -> Any:
+    def transformed(*args: "Any", **kwargs: "Any") -> "Any":
         # A trace made earlier could take what the open transform varies for a constant.
         if not _enabled or _core._is_tracing():
             return fun(*args, **kwargs)

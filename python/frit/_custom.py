@@ -1,7 +1,5 @@
 """Functions that bring their own rules for transforms."""
 
-from __future__ import annotations
-
 from frit._core import _attach_rules, _leaves, _rebuild, array
 from frit._trees import for_arrays, named_after
 
@@ -13,13 +11,13 @@ if TYPE_CHECKING:
 _OP = "custom_function"
 
 
-def _derivatives(what: str, given: Any, tree: Any) -> list[Any]:
+def _derivatives(what: str, given: "Any", tree: "Any") -> "list[Any]":
     """A rule may give just the arrays, or the whole structure with None for zero."""
     arrays = _leaves(given)
     return arrays if len(arrays) == len(_leaves(tree)) else for_arrays(_OP, what, given, tree)
 
 
-def _only_arrays(tree: Any) -> Any:
+def _only_arrays(tree: "Any") -> "Any":
     """The tree, with None for its other leaves."""
     if isinstance(tree, dict):
         return {key: _only_arrays(child) for key, child in tree.items()}
@@ -32,13 +30,13 @@ class _Call:
     """Puts the lists of arrays that the library passes into the structures of one call."""
 
     def __init__(
-        self, rules: dict[str, Callable[..., Any]], primals: Any, kwargs: dict[str, Any], output: Any
+        self, rules: "dict[str, Callable[..., Any]]", primals: "Any", kwargs: "dict[str, Any]", output: "Any"
     ) -> None:
         self.rules, self.kwargs = rules, kwargs
         # Copies, since the caller may change the containers before a rule runs.
         self.primals, self.output = _rebuild(primals, _leaves(primals)), _rebuild(output, _leaves(output))
 
-    def vjp(self, inputs: list[array], outputs: list[array], cotangents: list[array]) -> list[Any]:
+    def vjp(self, inputs: list[array], outputs: list[array], cotangents: list[array]) -> "list[Any]":
         trees = (
             _rebuild(self.primals, inputs),
             _rebuild(self.output, cotangents),
@@ -46,11 +44,11 @@ class _Call:
         )
         return _derivatives("the cotangents", self.rules["vjp"](*trees, **self.kwargs), self.primals)
 
-    def jvp(self, inputs: list[array], outputs: list[array], tangents: list[array | None]) -> list[Any]:
+    def jvp(self, inputs: list[array], outputs: list[array], tangents: list[array | None]) -> "list[Any]":
         trees = _rebuild(self.primals, inputs), _rebuild(_only_arrays(self.primals), tangents)
         return _derivatives("the tangents", self.rules["jvp"](*trees, **self.kwargs), self.output)
 
-    def vmap(self, inputs: list[array], axes: list[int | None]) -> tuple[list[array], list[Any]]:
+    def vmap(self, inputs: list[array], axes: list[int | None]) -> "tuple[list[array], list[Any]]":
         trees = _rebuild(self.primals, inputs), _rebuild(_only_arrays(self.primals), axes)
         result = self.rules["vmap"](*trees, **self.kwargs)
         if not isinstance(result, tuple) or len(result) != 2:
@@ -68,12 +66,12 @@ class custom_function:
 
     __module__ = "frit"
 
-    def __init__(self, f: Callable[..., Any]) -> None:
+    def __init__(self, f: "Callable[..., Any]") -> None:
         self._function = f
         self._rules: dict[str, Callable[..., Any]] = {}
         named_after(f, self)
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+    def __call__(self, *args: "Any", **kwargs: "Any") -> "Any":
         primals = args[0] if len(args) == 1 else args
         # The function may assign to its arguments, and the rules need them as they were.
         inputs = [leaf[...] for leaf in _leaves(primals)]
@@ -82,17 +80,17 @@ class custom_function:
         rules = [getattr(call, name) if name in self._rules else None for name in ("vjp", "jvp", "vmap")]
         return _rebuild(output, _attach_rules(inputs, _leaves(output), *rules))
 
-    def vjp(self, f: Callable[..., Any]) -> Callable[..., Any]:
+    def vjp(self, f: "Callable[..., Any]") -> "Callable[..., Any]":
         """f(primals, cotangents, outputs) gives a cotangent for each primal."""
         self._rules["vjp"] = f
         return f
 
-    def jvp(self, f: Callable[..., Any]) -> Callable[..., Any]:
+    def jvp(self, f: "Callable[..., Any]") -> "Callable[..., Any]":
         """f(primals, tangents) gives a tangent for each output. The tangent of a constant is None."""
         self._rules["jvp"] = f
         return f
 
-    def vmap(self, f: Callable[..., Any]) -> Callable[..., Any]:
+    def vmap(self, f: "Callable[..., Any]") -> "Callable[..., Any]":
         """f(inputs, axes) gives the batched outputs and their axes. What is not mapped has the axis None."""
         self._rules["vmap"] = f
         return f

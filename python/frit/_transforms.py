@@ -1,7 +1,5 @@
 """Derivatives and batching of functions of trees. The library transforms functions of lists of arrays."""
 
-from __future__ import annotations
-
 from frit import _core
 from frit._core import _leaves, _rebuild, array
 from frit._trees import named_after, spread
@@ -11,8 +9,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any, ParamSpec, TypeVar
 
-    P = ParamSpec("P")
-    R = TypeVar("R")
+    _P = ParamSpec("_P")
+    _R = TypeVar("_R")
 
 
 class _Differentiation:
@@ -21,9 +19,9 @@ class _Differentiation:
     def __init__(
         self,
         op: str,
-        fun: Callable[..., Any],
-        argnums: int | Sequence[int] | None,
-        argnames: str | Sequence[str],
+        fun: "Callable[..., Any]",
+        argnums: "int | Sequence[int] | None",
+        argnames: "str | Sequence[str]",
     ) -> None:
         self.op, self.fun = op, fun
         self.names = [argnames] if isinstance(argnames, str) else list(argnames)
@@ -39,11 +37,11 @@ class _Differentiation:
 
     def run(
         self,
-        transform: Callable[[Callable[[list[array]], list[array]], list[array], str], list[list[array]]],
-        outputs_of: Callable[[str, Any], list[array]],
-        args: tuple[Any, ...],
-        kwargs: dict[str, Any],
-    ) -> tuple[Any, list[Any]]:
+        transform: "Callable[[Callable[[list[array]], list[array]], list[array], str], list[list[array]]]",
+        outputs_of: "Callable[[str, Any], list[array]]",
+        args: "tuple[Any, ...]",
+        kwargs: "dict[str, Any]",
+    ) -> "tuple[Any, list[Any]]":
         """The function's value, and the derivatives of each of its outputs."""
         try:
             varying = [args[i] for i in self.positions], {name: kwargs[name] for name in self.names}
@@ -69,12 +67,12 @@ class _Differentiation:
         ]
         return value, derivatives
 
-    def arranged(self, positional: list[Any], named: dict[str, Any]) -> Any:
+    def arranged(self, positional: "list[Any]", named: "dict[str, Any]") -> "Any":
         first = positional[0] if len(positional) == 1 else tuple(positional) or None
         return (first, named) if self.names else first
 
 
-def _loss(op: str, value: Any) -> list[array]:
+def _loss(op: str, value: "Any") -> list[array]:
     loss = value[0] if op == "value_and_grad" and isinstance(value, tuple) and value else value
     if not isinstance(loss, array):
         raise ValueError(f"{op}: the function must give a scalar array, not {type(loss).__name__}")
@@ -82,15 +80,17 @@ def _loss(op: str, value: Any) -> list[array]:
 
 
 def value_and_grad(
-    fun: Callable[P, R], argnums: int | Sequence[int] | None = None, argnames: str | Sequence[str] = ()
-) -> Callable[P, tuple[R, Any]]:
+    fun: "Callable[_P, _R]",
+    argnums: "int | Sequence[int] | None" = None,
+    argnames: "str | Sequence[str]" = (),
+) -> "Callable[_P, tuple[_R, Any]]":
     """A function that gives the value of fun and its gradients, as grad arranges them.
 
     fun gives a scalar array, or a tuple that starts with one.
     """
     plan = _Differentiation("value_and_grad", fun, argnums, argnames)
 
-    def transformed(*args: Any, **kwargs: Any) -> tuple[R, Any]:
+    def transformed(*args: "Any", **kwargs: "Any") -> "tuple[_R, Any]":
         value, (gradients,) = plan.run(_core._gradients, _loss, args, kwargs)
         return value, gradients
 
@@ -98,8 +98,10 @@ def value_and_grad(
 
 
 def grad(
-    fun: Callable[P, Any], argnums: int | Sequence[int] | None = None, argnames: str | Sequence[str] = ()
-) -> Callable[P, Any]:
+    fun: "Callable[_P, Any]",
+    argnums: "int | Sequence[int] | None" = None,
+    argnames: "str | Sequence[str]" = (),
+) -> "Callable[_P, Any]":
     """A function that gives the gradient of fun, which gives a scalar array.
 
     The arguments at argnums, by default the first, and the keyword arguments in argnames are arrays or
@@ -111,30 +113,34 @@ def grad(
 
 
 def jacobian(
-    fun: Callable[P, Any], argnums: int | Sequence[int] | None = None, argnames: str | Sequence[str] = ()
-) -> Callable[P, Any]:
+    fun: "Callable[_P, Any]",
+    argnums: "int | Sequence[int] | None" = None,
+    argnames: "str | Sequence[str]" = (),
+) -> "Callable[_P, Any]":
     """A function that gives the derivatives of fun, which gives a real array or a tree of them.
 
     In place of each output stands what grad would give, but every array has the output's axes in front.
     """
     plan = _Differentiation("jacobian", fun, argnums, argnames)
 
-    def transformed(*args: Any, **kwargs: Any) -> Any:
+    def transformed(*args: "Any", **kwargs: "Any") -> "Any":
         return _rebuild(*plan.run(_core._jacobians, lambda op, value: _leaves(value, op), args, kwargs))
 
     return named_after(fun, transformed)
 
 
 def hessian(
-    fun: Callable[P, Any], argnums: int | Sequence[int] | None = None, argnames: str | Sequence[str] = ()
-) -> Callable[P, Any]:
+    fun: "Callable[_P, Any]",
+    argnums: "int | Sequence[int] | None" = None,
+    argnames: "str | Sequence[str]" = (),
+) -> "Callable[_P, Any]":
     """A function that gives the second derivatives of fun: the Jacobian of its Jacobian."""
     return jacobian(jacobian(fun, argnums, argnames), argnums, argnames)
 
 
 def _differentiate(
-    op: str, fun: Callable[..., Any], primals: Sequence[Any], given: Sequence[Any]
-) -> tuple[list[Any], list[Any]]:
+    op: str, fun: "Callable[..., Any]", primals: "Sequence[Any]", given: "Sequence[Any]"
+) -> "tuple[list[Any], list[Any]]":
     if not isinstance(primals, list | tuple):
         raise TypeError(f"{op}: primals must be a list or tuple, not {type(primals).__name__}")
     outputs: list[Any] = []
@@ -149,20 +155,20 @@ def _differentiate(
 
 
 def vjp(
-    fun: Callable[..., Any], primals: Sequence[Any], cotangents: Sequence[Any]
-) -> tuple[list[Any], list[Any]]:
+    fun: "Callable[..., Any]", primals: "Sequence[Any]", cotangents: "Sequence[Any]"
+) -> "tuple[list[Any], list[Any]]":
     """The outputs of fun(*primals), and a cotangent for each primal, given one for each output."""
     return _differentiate("vjp", fun, primals, cotangents)
 
 
 def jvp(
-    fun: Callable[..., Any], primals: Sequence[Any], tangents: Sequence[Any]
-) -> tuple[list[Any], list[Any]]:
+    fun: "Callable[..., Any]", primals: "Sequence[Any]", tangents: "Sequence[Any]"
+) -> "tuple[list[Any], list[Any]]":
     """The outputs of fun(*primals), and a tangent for each, given one for each primal."""
     return _differentiate("jvp", fun, primals, tangents)
 
 
-def _axes_for(what: str, axes: Any, trees: Any) -> list[int | None]:
+def _axes_for(what: str, axes: "Any", trees: "Any") -> list[int | None]:
     """The axes of a lone tree may stand alone or in a tuple of one."""
     if len(trees) == 1 and not (isinstance(axes, list | tuple) and len(axes) == 1):
         axes = (axes,)
@@ -175,14 +181,14 @@ def _axes_for(what: str, axes: Any, trees: Any) -> list[int | None]:
     return [axis for axis, leaf in pairs if isinstance(leaf, array)]
 
 
-def vmap(fun: Callable[P, R], in_axes: Any = 0, out_axes: Any = 0) -> Callable[P, R]:
+def vmap(fun: "Callable[_P, _R]", in_axes: "Any" = 0, out_axes: "Any" = 0) -> "Callable[_P, _R]":
     """A function that maps fun over an axis of its positional arguments, without a loop.
 
     in_axes and out_axes are an int, None for what is not mapped, or a tree of those that leads into the
     arguments or the outputs. fun sees no values: it cannot evaluate what depends on a mapped argument.
     """
 
-    def transformed(*args: Any, **kwargs: Any) -> Any:
+    def transformed(*args: "Any", **kwargs: "Any") -> "Any":
         value = None
 
         def flat(variables: list[array]) -> tuple[list[array], list[int | None]]:
@@ -198,6 +204,6 @@ def vmap(fun: Callable[P, R], in_axes: Any = 0, out_axes: Any = 0) -> Callable[P
     return named_after(fun, transformed)
 
 
-def checkpoint(fun: Callable[P, R]) -> Callable[P, R]:
+def checkpoint(fun: "Callable[_P, _R]") -> "Callable[_P, _R]":
     """A function like fun, whose intermediate values a backward pass computes again rather than keeps."""
     return named_after(fun, lambda *args, **kwargs: _core._checkpoint(lambda: fun(*args, **kwargs)))

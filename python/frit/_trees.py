@@ -1,7 +1,5 @@
 """What transforms need of trees beyond taking them apart and rebuilding them."""
 
-from __future__ import annotations
-
 from frit import _core
 from frit._core import array
 
@@ -11,7 +9,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def named_after(fun: Callable[..., Any], wrapper: Callable[..., Any]) -> Callable[..., Any]:
+def named_after(fun: "Callable[..., Any]", wrapper: "Callable[..., Any]") -> "Callable[..., Any]":
     """Gives the wrapper the function's name, docstring and signature."""
     from functools import update_wrapper
 
@@ -20,7 +18,7 @@ def named_after(fun: Callable[..., Any], wrapper: Callable[..., Any]) -> Callabl
     return update_wrapper(wrapper, fun, updated=())
 
 
-def spread(op: str, what: str, prefix: Any, tree: Any) -> list[tuple[Any, Any]]:
+def spread(op: str, what: str, prefix: "Any", tree: "Any") -> "list[tuple[Any, Any]]":
     """Pairs each leaf of a tree with the leaf of `prefix` that stands for it or for a branch above it."""
     if isinstance(prefix, dict) and isinstance(tree, dict) and prefix.keys() == tree.keys():
         pairs = [(prefix[key], child) for key, child in tree.items()]
@@ -35,18 +33,18 @@ def spread(op: str, what: str, prefix: Any, tree: Any) -> list[tuple[Any, Any]]:
     return [pair for branch, child in pairs for pair in spread(op, what, branch, child)]
 
 
-def for_arrays(op: str, what: str, prefix: Any, tree: Any) -> list[Any]:
+def for_arrays(op: str, what: str, prefix: "Any", tree: "Any") -> "list[Any]":
     return [item for item, leaf in spread(op, what, prefix, tree) if isinstance(leaf, array)]
 
 
 class Snapshot:
     """What the containers of a tree hold now, to be put back."""
 
-    def __init__(self, tree: Any) -> None:
+    def __init__(self, tree: "Any") -> None:
         self.contents: list[tuple[Any, Any]] = []
         self.add(tree, replaceable=False)
 
-    def add(self, tree: Any, replaceable: bool) -> None:
+    def add(self, tree: "Any", replaceable: bool) -> None:
         if isinstance(tree, array) and not replaceable:
             self.contents.append((tree, array(tree)))
         if isinstance(tree, dict | list):

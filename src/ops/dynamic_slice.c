@@ -38,7 +38,7 @@ static frit_status find_window(frit_scope *t, const char *name, frit_array *a, f
     for (int axis = 0; axis < ndim; axis++)
         if (!fr_has(w->axes, axis)) fr_narrow_region(&w->region, axis, 0, shape[axis], 1);
     starts = fr_reshape(t, name, starts, &starts->size, 1);
-    for (int32_t i = 0; i < count; i++) {
+    for (int32_t i = 0; axes && i < count; i++) {
         int axis = axes[i] < 0 ? axes[i] + ndim : axes[i];
         frit_array *start = frit_index(t, starts, FRIT_KEY(FRIT_AT(i)));
         w->indices[fr_bit_count(w->axes & fr_first_bits(axis))] =

@@ -37,7 +37,7 @@ static void order_axes(const fr_index_key *key, int64_t *order) {
 /* `a` is the key's source or its region. Gives the error, if there is one. */
 static frit_array *align(frit_scope *t, const char *name, frit_array *a, const fr_index_key *key,
                          alignment *out) {
-    int64_t common[FRIT_MAX_RANK], shape[FRIT_MAX_RANK];
+    int64_t common[FRIT_MAX_RANK], shape[FRIT_MAX_RANK] = {0};
     int rank, count = key->pick_count, at = key->source_position, ndim = key->region.ndim;
     frit_array *error = fr_refuse_operands(t, name, key->indices, count, common, &rank);
     if (error)
@@ -134,7 +134,7 @@ static frit_array *scatter_at(frit_scope *t, const char *name, frit_update how, 
         axes |= fr_bit(padded);
     }
     frit_array *updated = fr_scatter(t, name, how, aligned.padded, axes, indices, values);
-    return fr_permute(t, fr_reshape(t, name, updated, aligned.regrouped->shape, a->ndim), back);
+    return fr_permute(t, fr_reshape(t, name, updated, frit_shape(aligned.regrouped), a->ndim), back);
 }
 
 static frit_array *update_region(frit_scope *t, const char *name, frit_update how, const fr_index_key *key,

@@ -10,7 +10,7 @@ typedef struct {
     frit_array **inputs;
     int64_t size;
     fr_recipe recipe;
-    int64_t shape[FRIT_MAX_RANK], params[2 * FRIT_MAX_RANK];
+    int64_t shape[FRIT_MAX_RANK], merged_shape[FRIT_MAX_RANK], params[2 * FRIT_MAX_RANK];
 } batching;
 
 /* `a`, which has the shape of `like` behind a first axis of `front`, with axes of extent 1 added between. */
@@ -99,7 +99,7 @@ static frit_array *batch_matmul(batching *b) {
 static frit_array *batch_convolution(batching *b) {
     frit_scope *t = b->t;
     int last = --b->recipe.ndim - 1;
-    int64_t shape[FRIT_MAX_RANK];
+    int64_t *shape = b->merged_shape;
     memcpy(shape, b->shape + 1, (size_t)(last + 1) * sizeof *shape);
     b->recipe.shape = shape;
     if (!b->inputs[1]) {
@@ -151,7 +151,7 @@ static frit_array *batch_draw(batching *b) {
 
 frit_array *fr_batch_primitive(frit_scope *t, const fr_entry *entry, frit_array **inputs, int64_t size) {
     const frit_array *node = entry->results[0];
-    batching b = {t, entry, inputs, size, fr_recipe_of(entry, inputs), {size}, {0}};
+    batching b = {t, entry, inputs, size, fr_recipe_of(entry, inputs), .shape = {size}};
     memcpy(b.shape + 1, node->shape, node->ndim * sizeof(int64_t));
     b.recipe.shape = b.shape;
     b.recipe.ndim++;

@@ -7,8 +7,8 @@ static frit_status check_room(const char *name, frit_array *const *list, int32_t
 
 frit_status fr_call_function(const char *name, frit_scope *t, frit_function *function, void *context,
                              frit_array *const *inputs, frit_array **outputs, int32_t count) {
-    frit_status status = function ? check_room(name, outputs, count)
-                                  : fr_report(FRIT_ERROR_VALUE, "%s: the function is NULL", name);
+    if (!function) return fr_report(FRIT_ERROR_VALUE, "%s: the function is NULL", name);
+    frit_status status = check_room(name, outputs, count);
     if (status != FRIT_OK) return status;
     for (int32_t i = 0; i < count; i++) outputs[i] = NULL;
     function(t, inputs, outputs, context);

@@ -121,7 +121,7 @@ frit_status frit_compiled_call(frit_scope *s, frit_compiled *compiled, frit_arra
     frit_scope inner, *t = fr_scope_begin(&inner, s);
     int32_t count = compiled->output_count;
     frit_status status = fr_check_arrays(NAME, inputs, compiled->input_count);
-    if (status == FRIT_OK && !outputs) status = fr_check_arrays(NAME, outputs, count);
+    if (!outputs) return fr_report(FRIT_ERROR_VALUE, "%s: there is no list for the outputs", NAME);
     if (status == FRIT_OK && fr_current_tape()) {
         status = fr_call_function(NAME, t, compiled->function, compiled->context, inputs, outputs, count);
     } else if (status == FRIT_OK) {

@@ -50,7 +50,7 @@ frit_array *fr_fit_derivative(frit_scope *t, const char *name, const char *what,
                               const frit_array *of);
 
 static inline frit_array *fr_zeros_like(frit_scope *t, const frit_array *a) {
-    return fr_filled(t, FR_GRAD, a->shape, a->ndim, 0, a->dtype);
+    return fr_filled(t, FR_GRAD, frit_shape(a), frit_ndim(a), 0, frit_dtype_of(a));
 }
 
 /* `a` where the mask is true, else zero. */

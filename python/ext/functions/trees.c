@@ -34,7 +34,7 @@ typedef struct {
 } survey;
 
 static bool add_words(survey *s, const int64_t *words, int32_t count) {
-    if (s->length + count > s->capacity) {
+    if (!s->words || s->length + count > s->capacity) {
         int64_t *grown = PyMem_Realloc(s->words, (s->capacity = 2 * s->capacity + 128) * sizeof *words);
         if (!grown) return PyErr_NoMemory();
         s->words = grown;

@@ -49,7 +49,7 @@ static frit_array *swap_within_groups(frit_scope *t, frit_array *a, int64_t grou
     int64_t shape[CONVOLUTION_RANK + 1];
     for (int axis = 0; axis < ndim; axis++) shape[axis + (axis >= cut)] = a->shape[axis];
     shape[cut] = groups;
-    shape[cut + 1] /= groups;
+    shape[cut + 1] = a->shape[cut] / groups;
     frit_array *swapped = frit_swapaxes(t, fr_reshape(t, FR_GRAD, a, shape, ndim + 1), !groups_are_last, -1);
     return frit_flatten(t, swapped, cut, cut + 1);
 }
