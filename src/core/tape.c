@@ -17,6 +17,11 @@ __attribute__((constructor)) static void watch_forks(void) {
 
 fr_tape *fr_current_tape(void) { return current; }
 
+bool fr_is_worth_taping(const frit_array *a) {
+    const fr_tape *tape = atomic_load_explicit(&a->tape, memory_order_relaxed);
+    return tape && (tape != current || tape->open_count > 1 || !tape->backward_count);
+}
+
 fr_tape *fr_tape_open(void) {
     if (!current && (current = fr_malloc(sizeof *current))) *current = (fr_tape){0};
     if (current) current->open_count++;

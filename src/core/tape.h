@@ -45,6 +45,7 @@ struct fr_tape {
     fr_entry *last;
     int32_t slot_count, open_count;
     bool compiling;
+    int32_t backward_count; /* of the backward passes that are running */
 };
 
 static inline bool fr_is_traced(const frit_array *a) {
@@ -55,6 +56,10 @@ static inline bool fr_is_traced(const frit_array *a) {
 fr_tape *fr_current_tape(void);
 fr_tape *fr_tape_open(void);
 void fr_tape_close(void);
+
+/* Whether operations on an array go on its tape. Nothing will read those of the backward pass of the only
+ * open transform, and the tape would keep every cotangent that a long pass has to evaluate on its way. */
+bool fr_is_worth_taping(const frit_array *a);
 
 /* Other threads may work on traced arrays, so hold this to read a tape or a node's slot. */
 void fr_tape_lock(void);

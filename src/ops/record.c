@@ -145,7 +145,8 @@ frit_array *fr_record(frit_scope *s, const fr_recipe *recipe) {
     frit_array *a = record_untraced(s, recipe);
     if (fr_failed(a)) return a;
     bool traced = false;
-    for (int32_t i = 0; i < recipe->input_count; i++) traced |= fr_is_traced(recipe->inputs[i]);
+    for (int32_t i = 0; i < recipe->input_count; i++)
+        traced |= fr_is_traced(recipe->inputs[i]) && fr_is_worth_taping(recipe->inputs[i]);
     if (!traced) return a;
     fr_entry pattern = {
         .param_count = recipe->param_count, recipe->input_count, .result_count = 1, .results = &a};

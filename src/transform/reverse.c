@@ -159,9 +159,11 @@ frit_status fr_trace_vjp(const fr_trace *trace, frit_scope *s, frit_array *const
     frit_status status = fr_script_new(trace, outputs, count, NULL, false, &script);
     if (status != FRIT_OK) return status;
     pass p = {.script = script};
+    trace->tape->backward_count++;
     status = fr_arena_guard(&script->arena, make_room, &p)
                  ? run(&p, s, cotangents, results)
                  : fr_report(FRIT_ERROR_MEMORY, "%s: out of memory", trace->name);
+    trace->tape->backward_count--;
     fr_script_free(script);
     return status;
 }

@@ -212,6 +212,16 @@ def test_a_backward_pass_frees_each_layer_as_it_goes(rng):
     assert frit.get_peak_memory() - before <= 20 * x.nbytes
 
 
+def test_a_backward_pass_that_evaluates_on_its_way_keeps_no_old_cotangents():
+    x = frit.ones((1000, 100))
+    frit.eval(x)
+    frit.reset_peak_memory()
+    before = frit.get_active_memory()
+    gradient = grad(lambda x: sum(row * row for row in frit.unstack(x)).sum())(x)
+    assert (gradient == 2).all()
+    assert frit.get_peak_memory() - before <= 10 * x.nbytes
+
+
 def test_a_long_chain():
     def f(x):
         for _ in range(20_000):
