@@ -13,6 +13,16 @@ typedef struct {
     int inner;      /* its axis with the shortest steps */
 } norm_job;
 
+/* Zeros, of either sign, are the usual reason for a sum below the range, and this loop vectorises. */
+static bool are_zeros(const char *floats, int64_t bytes, frit_dtype dtype) {
+    uint64_t signs = fr_is_single(dtype) ? 0x8000000080000000 : 0x8000000000000000, seen = 0, word;
+    for (int64_t i = 0; i < bytes / 8; i++) {
+        memcpy(&word, floats + 8 * i, sizeof word);
+        seen |= word;
+    }
+    return !(seen & ~signs) && (bytes % 8 == 0 || fr_get_float(dtype, floats + bytes - 4, 0) == 0);
+}
+
 /* The largest magnitude of a part, or with a `scale` the compensated sum of the scaled squares. */
 static double sweep(const norm_job *job, int64_t position, double scale) {
     fr_mask axes = job->call->axes;
@@ -22,10 +32,7 @@ static double sweep(const norm_job *job, int64_t position, double scale) {
     double total = 0, lost = 0;
     for (int64_t row = 0; row < job->length / run; row++) {
         const char *first = fr_tensor_at(&vector, ~axes | fr_bit(job->inner), row);
-        /* Zeros are what usually comes here, and the C library finds them fastest. */
-        if (step == fr_item_bytes(vector.dtype) && !*first &&
-            memcmp(first, first + 1, (size_t)(run * step - 1)) == 0)
-            continue;
+        if (step == fr_item_bytes(vector.dtype) && are_zeros(first, run * step, vector.dtype)) continue;
         for (int part = 0; part <= fr_is_complex(vector.dtype); part++)
             for (int64_t i = 0; i < run; i++) {
                 double x = fabs(fr_get_float(vector.dtype, first + i * step, part));
