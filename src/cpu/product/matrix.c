@@ -30,8 +30,7 @@ static void run_over(fr_loop *loop, bool binary, fr_matrix to, fr_matrix from, i
     span.data[0] = to.data, span.data[1] = first.data, span.data[2] = from.data;
     span.n = one_run ? rows * columns : columns;
     span.rows = one_run ? 1 : rows;
-    const int64_t pitch[FR_SPAN_OPERANDS] = {to.pitch, first.pitch, from.pitch},
-                  step[] = {to.step, from.step};
+    const int64_t pitch[4] = {to.pitch, first.pitch, from.pitch}, step[] = {to.step, from.step};
     span.pitch = pitch;
     span.step = step;
     loop(&span);

@@ -5,10 +5,12 @@ enum {
     LONGEST_CHUNK = 512,
     STREAMED_CHUNK = 16, /* rows of b, each a stream that the prefetcher follows */
     FEW_ROWS = 12,       /* too few to repay packing b */
-    SOME_ROWS = 96,      /* too few to repay packing a b that is one panel already */
+    STREAMED_ROWS = 32,
+    SOME_ROWS = 96, /* too few to repay packing a b that is one panel already */
     MOST_DOT_COLUMNS = 16,
     NEAR_BYTES = 32 << 10, /* fit the first-level cache however they lie */
     NEAR_STEP = 512,
+    STAGING_CYCLES = 200, /* however little is copied */
 };
 
 static bool has_dense_columns(fr_matrix m) { return fr_has_dense_rows(fr_turned(m)); }
@@ -26,11 +28,17 @@ static bool outer_reads_a(const fr_product *p, const fr_strategy *s) {
            (s->parts == 1 && (step <= NEAR_STEP || step * p->depth <= 2 * NEAR_BYTES));
 }
 
+static bool is_streamed(const fr_product *p, const fr_strategy *s) {
+    return !p->windows && p->rows <= STREAMED_ROWS && fr_has_dense_rows(p->b) && p->columns > 2 * s->panel &&
+           fr_magnitude(p->b.pitch) * p->depth > 4 * NEAR_BYTES;
+}
+
 static bool outer_reads_b(const fr_product *p, const fr_strategy *s) {
-    if (p->b.dtype != s->dtype || s->parts > 1 || !fr_has_dense_rows(p->b)) return false;
+    if (fr_compute_dtype(p->b.dtype) != s->dtype || s->parts > 1 || !fr_has_dense_rows(p->b)) return false;
+    if (fr_is_half(p->b.dtype)) return p->rows <= FEW_ROWS;
     int64_t pitch = fr_magnitude(p->b.pitch);
-    return p->rows <= FEW_ROWS || (p->rows <= SOME_ROWS && pitch <= s->loops->panel_bytes) ||
-           pitch * p->depth <= NEAR_BYTES;
+    return p->rows <= FEW_ROWS || is_streamed(p, s) ||
+           (p->rows <= SOME_ROWS && pitch <= s->panel * s->size) || pitch * p->depth <= NEAR_BYTES;
 }
 
 static bool dot_reads_a(const fr_product *p, const fr_strategy *s) {
@@ -46,13 +54,14 @@ static bool loop_reads_a(const fr_product *p, const fr_strategy *s, bool dots) {
 }
 
 static double vectors_in(const fr_strategy *s, int64_t elements) {
-    return (double)(((elements * s->size - 1) >> __builtin_ctzll((uint64_t)s->loops->vector_bytes)) + 1);
+    return (double)(((elements - 1) >> fr_ceil_log2(s->lanes)) + 1);
 }
 
 /* Costs are rough counts of cycles. */
 static double staging_cost(const fr_strategy *s, fr_matrix from, int64_t rows, int64_t columns) {
-    if (fr_has_dense_rows(from)) return (double)rows * (2 + 2 * vectors_in(s, columns));
-    return (double)rows * (double)columns * (has_dense_columns(from) ? (double)s->size / 8 : 1.5);
+    if (fr_has_dense_rows(from)) return STAGING_CYCLES + (double)rows * (2 + 2 * vectors_in(s, columns));
+    return STAGING_CYCLES +
+           (double)rows * (double)columns * (has_dense_columns(from) ? (double)s->size / 8 : 1.5);
 }
 
 static double cost_of(const fr_product *p, const fr_strategy *s, bool dots) {
@@ -82,11 +91,22 @@ static const char *end_of_b(const fr_product *p) {
     return p->b.data + last + fr_item_bytes(p->b.dtype);
 }
 
+static int64_t chunk_of(const fr_product *p, const fr_strategy *s) {
+    int64_t span = fr_min(p->depth, FR_SPAN_DEPTH);
+    if (s->dots) return span;
+    if (s->streams) return fr_min(span, STREAMED_CHUNK);
+    /* A shallower slab is wider, so that a is staged fewer times. */
+    bool restages = s->stages_a && p->columns * s->size > FR_SLAB_ROW_BYTES;
+    return fr_ceil_div(span, fr_ceil_div(span * s->parts, LONGEST_CHUNK >> restages));
+}
+
 void fr_choose_method(fr_product *p, fr_strategy *s) {
     s->dtype = fr_sum_dtype(p->c.dtype);
     s->size = fr_item_bytes(s->dtype);
     s->parts = 1 + fr_is_complex(s->dtype);
-    s->loops = fr_loops_reading(s->dtype, s->dtype);
+    const fr_product_loops *loops = fr_loops_reading(s->dtype, s->dtype);
+    s->lanes = loops->vector_bytes >> fr_ceil_log2(s->size);
+    s->panel = loops->panel_bytes >> fr_ceil_log2(s->size);
     settle_strides(&p->a, p->rows, p->depth);
     settle_strides(&p->b, p->depth, p->columns);
     settle_strides(&p->c, p->rows, p->columns);
@@ -105,12 +125,11 @@ void fr_choose_method(fr_product *p, fr_strategy *s) {
     s->packs_b = !(s->dots ? dot_reads_b(p, s) : outer_reads_b(p, s));
     s->stages_c = p->c.dtype != s->dtype || !fr_has_dense_rows(p->c) || (p->windows && p->windows->scatters);
     s->b_end = end_of_b(p);
-    if (s->dots && !s->stages_a) s->loops = fr_loops_reading(p->a.dtype, s->dtype);
-
-    int64_t pitch = fr_magnitude(p->b.pitch), span = fr_min(p->depth, FR_SPAN_DEPTH);
-    s->streams = !s->dots && !p->windows && p->rows <= FEW_ROWS && fr_has_dense_rows(p->b) &&
-                 p->columns * s->size > 2 * s->loops->panel_bytes && pitch * p->depth > 4 * NEAR_BYTES;
-    s->chunk = s->dots      ? span
-               : s->streams ? fr_min(span, STREAMED_CHUNK)
-                            : fr_ceil_div(span, fr_ceil_div(span * s->parts, LONGEST_CHUNK));
+    const fr_product_loops *widening = s->dots
+                                           ? (s->stages_a ? loops : fr_loops_reading(p->a.dtype, s->dtype))
+                                           : (s->packs_b ? loops : fr_loops_reading(p->b.dtype, s->dtype));
+    s->loop = s->dots ? widening->dot : widening->outer;
+    s->packed_loop = s->dots ? s->loop : loops->outer;
+    s->streams = !s->dots && is_streamed(p, s);
+    s->chunk = chunk_of(p, s);
 }

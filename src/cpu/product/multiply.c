@@ -6,7 +6,7 @@
 #include "cpu/product/product.h"
 #include "cpu/routines.h"
 
-enum { GRAINS_PER_THREAD = 32 };
+enum { GRAINS_PER_THREAD = 32, FETCHED_ELEMENTS = 32 << 10 };
 
 /* What lies in a thread's room for b. */
 typedef struct {
@@ -39,22 +39,22 @@ typedef struct {
 
 /* The outer loop reads whole vectors, which may run into the next row of b but not past the last. */
 static bool can_read_b(const fr_strategy *s, fr_matrix b, int64_t depth, int64_t columns) {
-    int64_t reach =
-        fr_max(0, (depth - 1) * b.pitch) + (((columns * s->size - 1) | (s->loops->vector_bytes - 1)) + 1);
+    int64_t reach = fr_max(0, (depth - 1) * b.pitch) + (((columns - 1) | (s->lanes - 1)) + 1) * b.step;
     return !s->packs_b && (s->dots || reach <= s->b_end - b.data);
 }
 
 static void point_at_b(const fr_strategy *s, fr_matrix b, fr_block *block) {
     block->b = b.data;
     block->b_step = b.pitch;
-    block->b_pitch = s->dots ? b.step : s->loops->panel_bytes;
+    block->b_pitch = s->dots ? b.step : s->panel * b.step;
 }
 
-static void fetch_b(worker *w, int64_t first, int64_t depth, fr_block *block) {
+/* Gives the loop that takes it. */
+static fr_block_loop *fetch_b(worker *w, int64_t first, int64_t depth, fr_block *block) {
     fr_matrix b = fr_matrix_at(w->b, first, w->column);
     if (can_read_b(w->s, b, depth, w->columns)) {
         point_at_b(w->s, b, block);
-        return;
+        return w->s->loop;
     }
     packed_slab *slab = &w->job->packed[w->progress.thread];
     char *room = w->room + w->job->a_bytes;
@@ -63,6 +63,7 @@ static void fetch_b(worker *w, int64_t first, int64_t depth, fr_block *block) {
         *slab = (packed_slab){b.data, depth, w->columns, block->b_step, block->b_pitch};
     }
     block->b = room, block->b_step = slab->step, block->b_pitch = slab->pitch;
+    return w->s->packed_loop;
 }
 
 static void point_at_a(const fr_strategy *s, fr_matrix a, fr_block *block) {
@@ -104,14 +105,44 @@ static void finish_rows(worker *w, int64_t first, int64_t rows, fr_matrix sums) 
     }
 }
 
+/* The part of a matrix that starts `offset` bytes from it, if either its rows or its columns are dense. */
+static fr_ahead ahead_of(fr_matrix m, int64_t offset, int64_t rows, int64_t columns) {
+    bool turned = !fr_has_dense_rows(m);
+    if (turned) m = fr_turned(m);
+    int64_t runs = turned ? columns : rows, bytes = (turned ? rows : columns) * m.step;
+    if (m.pitch == bytes) bytes *= runs, runs = 1;
+    return (fr_ahead){(uintptr_t)m.data + (uintptr_t)offset, fr_has_dense_rows(m) ? runs : 0, bytes, m.pitch,
+                      0};
+}
+
+/* The b that follows this one in a batch of small matrices. */
+static fr_ahead next_matrix(const fr_product *p, fr_matrix b) {
+    int64_t stride = p->batch[p->batch_ndim - 1].b;
+    bool small = stride && p->depth * p->columns <= FETCHED_ELEMENTS;
+    return small ? ahead_of(b, stride, p->depth, p->columns) : (fr_ahead){0};
+}
+
+/* What to fetch of b while the slab that ends here is in use. */
+static fr_ahead next_slab(const worker *w, int64_t end) {
+    if (end == w->p->depth) return w->row + w->rows == w->p->rows ? next_matrix(w->p, w->b) : (fr_ahead){0};
+    int64_t depth = w->s->packs_b ? 0 : fr_min(w->s->slab, w->p->depth - end);
+    return depth ? ahead_of(fr_matrix_at(w->b, end, w->column), 0, depth, w->columns) : (fr_ahead){0};
+}
+
+/* The rows of a that will be staged after these. */
+static fr_ahead next_group(const worker *w, int64_t row, int64_t first, int64_t depth) {
+    int64_t rows = fr_min(w->s->group, w->p->rows - row - w->s->group);
+    return rows > 0 ? ahead_of(fr_matrix_at(w->a, row + w->s->group, first), 0, rows, depth) : (fr_ahead){0};
+}
+
 /* Sums at most a span of the depth. If that is all of it, it `finishes` each group of rows at once. */
 static void sum_span(worker *w, int64_t begin, int64_t end, fr_matrix sums, bool finishes) {
     const fr_strategy *s = w->s;
-    fr_block_loop *loop = s->dots ? s->loops->dot : s->loops->outer;
     fr_block block = {.columns = w->columns * s->parts, .c_pitch = sums.pitch};
     for (int64_t slab = begin; slab < end; slab += s->slab) {
         int64_t slab_end = fr_min(slab + s->slab, end);
-        fetch_b(w, slab, slab_end - slab, &block);
+        fr_block_loop *loop = fetch_b(w, slab, slab_end - slab, &block);
+        block.ahead = next_slab(w, slab_end);
         const char *b = block.b;
         for (int64_t row = 0; row < w->rows; row += s->group) {
             block.rows = fr_min(s->group, w->rows - row);
@@ -122,6 +153,7 @@ static void sum_span(worker *w, int64_t begin, int64_t end, fr_matrix sums, bool
                 block.b = b + (first - slab) * s->parts * block.b_step;
                 block.depth = depth * s->parts;
                 block.accumulates = first > begin;
+                if (s->stages_a && !w->p->windows) block.ahead = next_group(w, w->row + row, first, depth);
                 loop(&block);
             }
             if (finishes && slab_end == end) finish_rows(w, row, block.rows, fr_matrix_at(sums, row, 0));
@@ -191,7 +223,6 @@ static int64_t run_whole_matrices(worker *w, int64_t batch, int64_t most) {
     const fr_strategy *s = w->s;
     const fr_batch_axis *axis = &w->p->batch[w->p->batch_ndim - 1];
     int64_t count = fr_min(most, axis->extent - batch % axis->extent), done = 0;
-    fr_block_loop *loop = s->dots ? s->loops->dot : s->loops->outer;
     fr_block block = {.rows = w->rows, .columns = w->columns, .depth = w->p->depth, .c_pitch = w->c.pitch};
     point_at_a(s, w->a, &block);
     point_at_b(s, w->b, &block);
@@ -199,7 +230,8 @@ static int64_t run_whole_matrices(worker *w, int64_t batch, int64_t most) {
         b.data = w->b.data + done * axis->b;
         if (!can_read_b(s, b, block.depth, block.columns)) break;
         block.a = w->a.data + done * axis->a, block.b = b.data, block.c = w->c.data + done * axis->c;
-        loop(&block);
+        if (block.rows >= FR_STRIP_ROWS) block.ahead = next_matrix(w->p, b);
+        s->loop(&block);
         fr_note_progress(&w->progress, block.c, block.rows, block.columns, block.c_pitch);
     }
     return done;
@@ -259,7 +291,7 @@ static int64_t measure_rooms(job *j) {
     /* An odd number of lines spreads the rows over the sets of the cache. */
     if (j->a_pitch > FR_CACHE_LINE) j->a_pitch = fr_round_up(j->a_pitch, FR_CACHE_LINE) | FR_CACHE_LINE;
     j->a_bytes = s->stages_a ? fr_round_up(s->group * j->a_pitch, FR_CACHE_LINE) : 0;
-    bool may_pack = s->packs_b || (!s->dots && p->columns * s->size % s->loops->vector_bytes);
+    bool may_pack = s->packs_b || (!s->dots && p->columns % s->lanes);
     j->b_bytes = may_pack ? fr_round_up(fr_packed_bytes(s, s->slab, s->tile_columns), FR_CACHE_LINE) : 0;
     j->tile_bytes = fr_round_up(s->tile_rows * s->tile_columns * s->size, FR_CACHE_LINE);
     j->room_bytes = j->a_bytes + j->b_bytes + (pairwise_levels(s->piece) + s->stages_c) * j->tile_bytes;

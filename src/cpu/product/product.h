@@ -5,8 +5,10 @@
 #include "cpu/product/windows.h"
 #include "kernel/routine.h"
 
-/* The depth is summed in spans of this length, whose totals are added pairwise. */
-enum { FR_SPAN_DEPTH = 4096 };
+enum {
+    FR_SPAN_DEPTH = 4096,     /* the depth is summed in spans, whose totals are added pairwise */
+    FR_SLAB_ROW_BYTES = 1024, /* that a slab of b should span, since a is read again for each */
+};
 
 typedef struct {
     int64_t extent, a, b, c; /* and the three strides, in bytes */
@@ -21,10 +23,10 @@ typedef struct {
 } fr_product;
 
 typedef struct {
-    frit_dtype dtype; /* of the sums */
-    int64_t size;     /* of one, in bytes */
-    int64_t parts;    /* real numbers in one */
-    const fr_product_loops *loops;
+    frit_dtype dtype;     /* of the sums */
+    int64_t size;         /* of one, in bytes */
+    int64_t parts;        /* real numbers in one */
+    int64_t lanes, panel; /* sums in a vector, and in a row of a panel */
 
     /* These fix the order of the sums. They follow from shapes, strides and the instruction set alone. */
     bool dots;
@@ -33,7 +35,8 @@ typedef struct {
 
     /* Which operands pass through working memory. */
     bool stages_a, packs_b, stages_c;
-    const char *b_end; /* reading up to here is safe */
+    fr_block_loop *loop, *packed_loop; /* for b as it lies, and packed */
+    const char *b_end;                 /* reading up to here is safe */
 
     /* A task is a tile of c, or a piece of its depth. It takes b a slab at a time, and a in groups of rows.
      */

@@ -7,8 +7,7 @@
 enum {
     ROW_UNIT = 12, /* whole strips of either loop */
     GROUP_BYTES = 24 << 10,
-    TURNED_GROUP = 96,     /* rows, so that a transposed a is read in runs of several lines */
-    SLAB_ROW_BYTES = 1024, /* that a slab should span, since a is read once for each column of tiles */
+    TURNED_GROUP = 96, /* rows, so that a transposed a is read in runs of several lines */
     STREAMED_TILE_BYTES = 32 << 10,
     TALLEST_TILE = 1536,
     SHORTEST_TURNED_TILE = 192, /* its columns become runs of the result */
@@ -24,15 +23,18 @@ static int64_t even_share(int64_t extent, int64_t shares, int64_t unit) {
 }
 
 /* A slab of b takes half of the second-level cache. Gives its most columns. */
-static int64_t choose_slab(const fr_product *p, fr_strategy *s, int64_t panel) {
+static int64_t choose_slab(const fr_product *p, fr_strategy *s) {
     int64_t span = fr_min(p->depth, FR_SPAN_DEPTH);
     s->slab = s->chunk;
     if (s->dots) return p->columns;
-    if (s->streams) return fr_max(1, STREAMED_TILE_BYTES / s->size / fr_max(p->rows, 4) / panel) * panel;
+    if (s->streams)
+        return fr_max(1, STREAMED_TILE_BYTES / s->size / fr_min(fr_max(p->rows, 4), 8) / s->panel) * s->panel;
     int64_t room = fr_second_level_cache_bytes() / 2 / (s->size * s->parts);
-    int64_t wanted = fr_min(fr_round_up(p->columns, panel), SLAB_ROW_BYTES / s->size);
-    s->slab = wanted * span <= room ? span : fr_max(1, room / wanted / s->chunk) * s->chunk;
-    return fr_max(1, room / s->slab / panel) * panel;
+    int64_t wanted = fr_min(fr_round_up(p->columns, s->panel), (FR_SLAB_ROW_BYTES << s->stages_a) / s->size);
+    /* A b that is read where it lies is fetched a slab ahead. */
+    if (s->packs_b || p->rows > TURNED_GROUP)
+        s->slab = wanted * span <= room ? span : fr_max(1, room / wanted / s->chunk) * s->chunk;
+    return fr_max(1, room / s->slab / s->panel) * s->panel;
 }
 
 /* Pieces are subtrees of the pairwise order. */
@@ -48,12 +50,12 @@ static void choose_pieces(const fr_product *p, fr_strategy *s) {
 }
 
 /* Among grids at least as fine as the present one, takes that whose busiest thread has the least to do. */
-static void share_out(const fr_product *p, fr_strategy *s, int64_t panel) {
+static void share_out(const fr_product *p, fr_strategy *s) {
     int64_t copies = s->batches * s->pieces, least_down = fr_ceil_div(p->rows, s->tile_rows);
     int64_t across = fr_ceil_div(p->columns, s->tile_columns);
-    int64_t most_across = s->dots ? 1 : fr_min(across + s->threads - 1, fr_ceil_div(p->columns, panel));
+    int64_t most_across = s->dots ? 1 : fr_min(across + s->threads - 1, fr_ceil_div(p->columns, s->panel));
     for (double least = 0; across <= most_across; across++) {
-        int64_t columns = even_share(p->columns, across, panel);
+        int64_t columns = even_share(p->columns, across, s->panel);
         int64_t stacks = copies * fr_ceil_div(p->columns, columns);
         int64_t even_down = fr_ceil_div(fr_round_up(stacks * least_down, s->threads), stacks);
         for (int64_t down = fr_max(least_down, even_down - 1); down <= even_down; down++) {
@@ -68,7 +70,7 @@ static void share_out(const fr_product *p, fr_strategy *s, int64_t panel) {
 
 static int64_t group_rows(const fr_product *p, const fr_strategy *s) {
     int64_t row_bytes = fr_max(s->chunk, s->tile_columns) * s->size;
-    int64_t least = s->stages_a && !p->windows && !fr_has_dense_rows(p->a) ? TURNED_GROUP : 2 * ROW_UNIT;
+    int64_t least = s->stages_a && !p->windows && !fr_has_dense_rows(p->a) ? TURNED_GROUP : ROW_UNIT;
     return fr_max(s->dots ? ROW_UNIT : least, GROUP_BYTES / row_bytes / ROW_UNIT * ROW_UNIT);
 }
 
@@ -80,13 +82,13 @@ void fr_choose_tiles(const fr_routine_call *call, const fr_product *p, fr_strate
     double moves = (rows + columns) * depth + rows * columns * (1 + fr_epilogue_cost(call)) + 200;
     s->threads = call->unlocked ? 1 : fr_threads_for((double)s->batches * (arithmetic + moves));
 
-    int64_t panel = s->loops->panel_bytes / s->size, widest = choose_slab(p, s, panel);
-    s->tile_columns = even_share(p->columns, fr_ceil_div(p->columns, widest), panel);
+    int64_t widest = choose_slab(p, s);
+    s->tile_columns = even_share(p->columns, fr_ceil_div(p->columns, widest), s->panel);
     /* A thread keeps a lone slab from one tile to the next, so then short tiles cost nothing. */
     bool keeps_b = p->depth <= s->slab || s->dots;
     s->tile_rows = keeps_b ? p->rows : even_share(p->rows, fr_ceil_div(p->rows, TALLEST_TILE), ROW_UNIT);
     choose_pieces(p, s);
-    if (s->threads > 1) share_out(p, s, panel);
+    if (s->threads > 1) share_out(p, s);
     s->group = group_rows(p, s);
     if (keeps_b) {
         bool turned = !fr_has_dense_rows(p->c);

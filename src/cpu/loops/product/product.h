@@ -13,6 +13,12 @@ enum {
     FR_DOT_ROWS = 4,   /* likewise for a dot loop */
 };
 
+/* Runs of memory that will be wanted next. An outer loop fetches some as it goes, and moves past those. */
+typedef struct {
+    uintptr_t run;
+    int64_t runs, bytes, pitch, done;
+} fr_ahead;
+
 /* c = a b, or c += a b. Each sum is finished before it is added to c, whose rows are dense. */
 typedef struct {
     const char *a, *b;
@@ -22,9 +28,10 @@ typedef struct {
     int64_t a_step, b_step;   /* along the depth; dot loops take both to be dense */
     int64_t b_pitch;          /* from panel to panel for an outer loop, and column to column for a dot loop */
     bool accumulates;
+    fr_ahead ahead;
 } fr_block;
 
-typedef void fr_block_loop(const fr_block *block);
+typedef void fr_block_loop(fr_block *block);
 
 /* For each of `pixels` dense rows of `channels`: to (+)= the sum over the taps of input times weight. */
 typedef struct {
@@ -41,14 +48,14 @@ typedef struct {
 
 typedef void fr_filter_loop(const fr_filter *filter);
 
+/* One operand of each is in the dtype that was asked for, and the rest in that of the sums. */
 typedef struct {
-    int64_t vector_bytes, panel_bytes;
-    /* Vectors run along the rows of b, a panel of columns at a time, and each sum is taken in order. It reads
-     * whole vectors of b, even past the last column. */
+    int64_t vector_bytes, panel_bytes; /* of sums */
+    /* That is b. Vectors run along its rows, a panel of columns at a time, and each sum is taken in order. It
+     * reads whole vectors, even past the last column. */
     fr_block_loop *outer;
-    /* Vectors run along the depth. This and the next read `a`, or the input, in the dtype asked for. */
-    fr_block_loop *dot;
-    fr_filter_loop *filter;
+    fr_block_loop *dot;     /* a; vectors run along the depth */
+    fr_filter_loop *filter; /* the input; vectors run along the channels */
 } fr_product_loops;
 
 /* For bool, integers of 16 bits or more, and real floats. Halves compute in float32. */

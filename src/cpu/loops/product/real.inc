@@ -33,8 +33,6 @@ FR_INLINE ELEMENT FN(add_lanes)(VECTOR sums) {
     return total;
 }
 
-#include "cpu/loops/product/outer.inc"
-
 #define SOURCE NAME
 #define SOURCE_SIZE SIZE
 #define READ FN(load)

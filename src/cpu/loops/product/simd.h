@@ -3,6 +3,7 @@
 #define FR_CPU_LOOPS_PRODUCT_SIMD_H
 
 #include "base/arithmetic.h"
+#include "base/memory.h"
 #include "core/half.h"
 #include "cpu/loops/product/product.h"
 #include "cpu/loops/vector.h"
@@ -16,7 +17,12 @@
 #define DOT_COLUMNS 3
 #endif
 
-enum { VECTOR_BYTES = FR_MAP_VECTOR_BYTES, PANEL_BYTES = PANEL_VECTORS * VECTOR_BYTES, FILTER_PIXELS = 6 };
+enum {
+    VECTOR_BYTES = FR_MAP_VECTOR_BYTES,
+    PANEL_BYTES = PANEL_VECTORS * VECTOR_BYTES,
+    FILTER_PIXELS = 6,
+    STEPS_PER_FETCH = 8
+};
 
 #if defined(__aarch64__)
 #define MULTIPLY_ADD_F32(a, b, c) vfmaq_f32(c, a, b)
@@ -35,6 +41,27 @@ enum { VECTOR_BYTES = FR_MAP_VECTOR_BYTES, PANEL_BYTES = PANEL_VECTORS * VECTOR_
 #else
 #define KEEP_IN_REGISTER(value) __asm__("" : "+w"(value))
 #endif
+
+/* Stops it from working out a pointer's later values in advance, and keeping those on the stack. */
+#define OPAQUE(pointer) __asm__("" : "+r"(pointer))
+
+/* The address may lie outside any array. `bytes` is a constant. */
+FR_INLINE void fetch(uintptr_t address, int64_t bytes) {
+    FR_UNROLL
+    for (int64_t at = 0; at < bytes; at += FR_CACHE_LINE)
+        __builtin_prefetch((const char *)(address + (uintptr_t)at));
+}
+
+/* One panel's width, into the second-level cache. */
+FR_INLINE void fetch_ahead(fr_ahead *ahead) {
+    if (!ahead->runs) return;
+    FR_UNROLL
+    for (int64_t at = 0; at < PANEL_BYTES; at += FR_CACHE_LINE)
+        __builtin_prefetch((const char *)(ahead->run + (uintptr_t)(ahead->done + at)), 0, 2);
+    if ((ahead->done += PANEL_BYTES) < ahead->bytes) return;
+    ahead->run += (uintptr_t)ahead->pitch;
+    ahead->runs--, ahead->done = 0;
+}
 
 /* The first `bytes` of a vector, which are at least 1 and a multiple of `size`. Zeros follow them. */
 #if defined(__AVX512F__)
