@@ -5,8 +5,8 @@ enum {
     LONGEST_CHUNK = 512,
     STREAMED_CHUNK = 16, /* rows of b, each a stream that the prefetcher follows */
     FEW_ROWS = 12,       /* too few to repay packing b */
-    STREAMED_ROWS = 32,
-    SOME_ROWS = 96, /* too few to repay packing a b that is one panel already */
+    STREAMED_ROWS = 64,  /* and half as many if b is not in the dtype of the sums */
+    SOME_ROWS = 96,      /* too few to repay packing a b that is one panel already */
     MOST_DOT_COLUMNS = 16,
     NEAR_BYTES = 32 << 10, /* fit the first-level cache however they lie */
     NEAR_STEP = 512,
@@ -29,16 +29,16 @@ static bool outer_reads_a(const fr_product *p, const fr_strategy *s) {
 }
 
 static bool is_streamed(const fr_product *p, const fr_strategy *s) {
-    return !p->windows && p->rows <= STREAMED_ROWS && fr_has_dense_rows(p->b) && p->columns > 2 * s->panel &&
-           fr_magnitude(p->b.pitch) * p->depth > 4 * NEAR_BYTES;
+    return !p->windows && p->rows <= STREAMED_ROWS >> (p->b.dtype != s->dtype) && fr_has_dense_rows(p->b) &&
+           p->columns > 2 * s->panel && fr_magnitude(p->b.pitch) * p->depth > 4 * NEAR_BYTES;
 }
 
 static bool outer_reads_b(const fr_product *p, const fr_strategy *s) {
     if (fr_compute_dtype(p->b.dtype) != s->dtype || s->parts > 1 || !fr_has_dense_rows(p->b)) return false;
-    if (fr_is_half(p->b.dtype)) return p->rows <= FEW_ROWS;
+    if (p->rows <= FEW_ROWS || is_streamed(p, s)) return true;
+    if (fr_is_half(p->b.dtype)) return false;
     int64_t pitch = fr_magnitude(p->b.pitch);
-    return p->rows <= FEW_ROWS || is_streamed(p, s) ||
-           (p->rows <= SOME_ROWS && pitch <= s->panel * s->size) || pitch * p->depth <= NEAR_BYTES;
+    return (p->rows <= SOME_ROWS && pitch <= s->panel * s->size) || pitch * p->depth <= NEAR_BYTES;
 }
 
 static bool dot_reads_a(const fr_product *p, const fr_strategy *s) {
@@ -94,7 +94,7 @@ static const char *end_of_b(const fr_product *p) {
 static int64_t chunk_of(const fr_product *p, const fr_strategy *s) {
     int64_t span = fr_min(p->depth, FR_SPAN_DEPTH);
     if (s->dots) return span;
-    if (s->streams) return fr_min(span, STREAMED_CHUNK);
+    if (s->streams) return fr_min(span, p->rows <= FEW_ROWS ? STREAMED_CHUNK : 3 * STREAMED_CHUNK);
     /* A shallower slab is wider, so that a is staged fewer times. */
     bool restages = s->stages_a && p->columns * s->size > FR_SLAB_ROW_BYTES;
     return fr_ceil_div(span, fr_ceil_div(span * s->parts, LONGEST_CHUNK >> restages));

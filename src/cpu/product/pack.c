@@ -38,13 +38,6 @@ static void stage_lines(const fr_strategy *s, char *room, int64_t pitch, fr_matr
     }
 }
 
-/* Short runs far apart end before the hardware has started to fetch them. */
-static void fetch_rows(fr_matrix b, int64_t begin, int64_t end, int64_t columns) {
-    for (int64_t row = begin; row < end; row++)
-        for (int64_t at = 0; at < columns * b.step; at += FR_CACHE_LINE)
-            __builtin_prefetch(b.data + row * b.pitch + at, 0, 2);
-}
-
 static int64_t line_bytes(const fr_strategy *s, int64_t depth, int64_t columns) {
     /* Columns a line further apart than they need be fall into different sets of the cache. */
     if (s->dots) return fr_round_up(depth * s->size, FR_CACHE_LINE) | FR_CACHE_LINE;
@@ -73,7 +66,6 @@ void fr_pack(const fr_strategy *s, fr_matrix b, int64_t depth, int64_t columns, 
     if (columns % s->lanes) memset(room + columns / panel * block->b_pitch, 0, (size_t)block->b_pitch);
     for (int64_t row = 0; row < depth; row += height) {
         char *to = room + row * s->parts * line;
-        fetch_rows(b, row + height, fr_min(row + 2 * height, depth), columns);
         for (int64_t column = 0; column < columns; column += panel, to += block->b_pitch)
             stage_lines(s, to, line, fr_matrix_at(b, row, column), fr_min(height, depth - row),
                         fr_min(panel, columns - column));
