@@ -14,6 +14,7 @@ enum {
     STAGED_TAPS = 9,
     NARROW_BORDER = 8, /* pixels that are taken one by one, so that no tap needs a padded copy */
     FOLDED_VECTORS = 4,
+    MOST_FOLDED_TAPS = 1 << 20,
     GRAINS_PER_THREAD = 16,
 };
 
@@ -144,7 +145,8 @@ frit_status fr_convolve_depthwise(const fr_routine_call *call, const fr_windows 
              .inner = fr_inner_pixels(axis)};
     int64_t vector = j.staged_loops->vector_bytes;
     bool dense_pixels = axis->stride == 1 && axis->input_step == w->channels * item;
-    if (pixel_bytes < (dense_pixels ? FOLDED_VECTORS * vector : vector / 2))
+    if (fr_tap_count(w) <= MOST_FOLDED_TAPS &&
+        pixel_bytes < (dense_pixels ? FOLDED_VECTORS * vector : vector / 2))
         while (j.fold * pixel_bytes % vector) j.fold *= 2;
     if (w->channel_step == item && (j.fold == 1 || dense_pixels))
         j.direct_loops = fr_loops_reading(w->dtype, dtype);

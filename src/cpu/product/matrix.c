@@ -7,11 +7,13 @@
 #include "base/settings.h"
 #include "core/primitive.h"
 #include "cpu/isa.h"
+#include "cpu/loops/product/copy.h"
 
 enum {
     /* A strided source is taken in pieces this large, so that each line is used up while it is near. */
     PIECE_BYTES = 8192,
     PIECE_ROWS = 64,
+    SHORT_ROW_BYTES = 1024,
 };
 
 const fr_product_loops *fr_loops_reading(frit_dtype source, frit_dtype dtype) {
@@ -47,6 +49,8 @@ void fr_stage(fr_matrix to, fr_matrix from, int64_t rows, int64_t columns) {
         columns = rows, rows = 1;
     }
     if (fr_has_dense_rows(from)) {
+        if (size >= 4 && columns * size <= SHORT_ROW_BYTES)
+            copy = FR_BY_ISA(fr_settings()->isa, fr_copy_short_rows);
         run_over(cast ? cast : copy, false, to, from, rows, columns);
         return;
     }

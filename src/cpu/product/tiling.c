@@ -8,8 +8,11 @@ enum {
     ROW_UNIT = 12, /* whole strips of either loop */
     GROUP_BYTES = 24 << 10,
     TURNED_GROUP = 96, /* rows, so that a transposed a is read in runs of several lines */
+    WINDOW_GROUP = 48, /* so that each tap is copied for many pixels at once */
     STREAMED_TILE_BYTES = 32 << 10,
     TALLEST_TILE = 1536,
+    WIDEST_TILE = 4096, /* so that a group of rows is still in cache when it is finished */
+    FEW_ROWS = 96,
     SHORTEST_TURNED_TILE = 192, /* its columns become runs of the result */
     /* Packing b costs as much as this many more rows, and fetching a as this many more columns. */
     PACKING_ROWS = 12,
@@ -31,10 +34,10 @@ static int64_t choose_slab(const fr_product *p, fr_strategy *s) {
         return fr_max(1, STREAMED_TILE_BYTES / s->size / fr_min(fr_max(p->rows, 4), 8) / s->panel) * s->panel;
     int64_t room = fr_second_level_cache_bytes() / 2 / (s->size * s->parts);
     int64_t wanted = fr_min(fr_round_up(p->columns, s->panel), (FR_SLAB_ROW_BYTES << s->stages_a) / s->size);
-    /* A b that is read where it lies is fetched a slab ahead. */
-    if (s->packs_b || p->rows > TURNED_GROUP)
+    /* Few rows leave no time to wait for a b that is read where it lies, so that is fetched a chunk ahead. */
+    if (s->packs_b || p->rows > FEW_ROWS)
         s->slab = wanted * span <= room ? span : fr_max(1, room / wanted / s->chunk) * s->chunk;
-    return fr_max(1, room / s->slab / s->panel) * s->panel;
+    return fr_max(1, fr_min(room / s->slab, WIDEST_TILE) / s->panel) * s->panel;
 }
 
 /* Pieces are subtrees of the pairwise order. */
@@ -70,7 +73,9 @@ static void share_out(const fr_product *p, fr_strategy *s) {
 
 static int64_t group_rows(const fr_product *p, const fr_strategy *s) {
     int64_t row_bytes = fr_max(s->chunk, s->tile_columns) * s->size;
-    int64_t least = s->stages_a && !p->windows && !fr_has_dense_rows(p->a) ? TURNED_GROUP : ROW_UNIT;
+    int64_t least = p->windows                                ? WINDOW_GROUP
+                    : s->stages_a && !fr_has_dense_rows(p->a) ? TURNED_GROUP
+                                                              : ROW_UNIT;
     return fr_max(s->dots ? ROW_UNIT : least, GROUP_BYTES / row_bytes / ROW_UNIT * ROW_UNIT);
 }
 

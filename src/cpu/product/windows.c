@@ -2,7 +2,7 @@
 
 enum {
     LAST = FR_SPATIAL_AXES - 1,
-    FEW_CHANNELS = 32, /* it pays to copy neighbouring taps as one run */
+    FEW_CHANNELS = 128, /* it pays to copy neighbouring taps as one run */
 };
 
 fr_line fr_find_line(const fr_windows *w, int64_t pixel) {
