@@ -1,3 +1,6 @@
+import ctypes
+import mmap
+
 import numpy as np
 import pytest
 from arrays import LAYOUTS, assert_same, draw, draw_pair, pick, to_frit, to_numpy
@@ -125,6 +128,21 @@ def test_same_bits_for_any_number_of_threads(rng, set_threads, m, k, n):
         set_threads(threads)
         results.add(to_numpy(a @ b).tobytes())
     assert len(results) == 1
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "int16"])
+def test_nothing_is_read_past_an_operand(dtype):
+    """The loops read whole vectors where they can. These operands end at a page that cannot be read."""
+    size = 128 * mmap.PAGESIZE
+    memory = np.frombuffer(mmap.mmap(-1, size + mmap.PAGESIZE), "uint8")
+    assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(memory.ctypes.data + size), mmap.PAGESIZE, 0) == 0
+    elements = memory[:size].view(dtype)
+    elements[:] = 1
+    for shape in (3, 3), (50, 3, 3), (7, 37), (131, 701):
+        b = frit.from_dlpack(elements[-np.prod(shape) :].reshape(shape))
+        for rows in 1, 7:
+            assert frit.all(frit.ones((rows, shape[-2]), dtype) @ b == shape[-2])
+            assert frit.all(b @ frit.ones((shape[-1], rows), dtype) == shape[-1])
 
 
 def test_operators():
