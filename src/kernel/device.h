@@ -22,7 +22,7 @@ struct fr_device {
     frit_status (*call)(const fr_routine_call *call);
 
     /* Computes a tiny elementwise node from ready inputs, each row-major and of its size, or of one element;
-     * or a tiny random draw. False if it has no quick way to, or no memory. May be NULL. */
+     * or a tiny random draw or matmul. False if it has no quick way to, or no memory. May be NULL. */
     bool (*compute_now)(frit_array *result, frit_array *const *inputs, int count);
 };
 

@@ -64,7 +64,9 @@ static bool read_list(const request *r, const char *what, const int64_t *given, 
 
 /* From the first of `count` elements to the last, both included. Past the limit, it gives the limit. */
 static int64_t dilated(int64_t count, int64_t dilation) {
-    return count - 1 > LIMIT / dilation ? LIMIT : count ? fr_min((count - 1) * dilation + 1, LIMIT) : 0;
+    int64_t last;
+    if (__builtin_mul_overflow(count - 1, dilation, &last) || last >= LIMIT) return LIMIT;
+    return fr_max(0, last + 1);
 }
 
 static frit_array *record_convolution(frit_scope *s, const request *r) {
@@ -100,9 +102,9 @@ static frit_array *record_convolution(frit_scope *s, const request *r) {
     return fr_scope_end(t, s, fr_record_product(t, &recipe));
 }
 
-static frit_array *convolve(frit_scope *s, request *r, const int64_t *stride, const int64_t *before,
-                            const int64_t *after, const int64_t *kernel_dilation,
-                            const int64_t *input_dilation) {
+static frit_array *check_and_record(frit_scope *s, request *r, const int64_t *stride, const int64_t *before,
+                                    const int64_t *after, const int64_t *kernel_dilation,
+                                    const int64_t *input_dilation) {
     frit_array *error = refuse_arrays(s, r);
     if (error) return error;
     bool sound = read_list(r, "stride", stride, true, r->stride) &&
@@ -117,7 +119,7 @@ frit_array *frit_conv(frit_scope *s, frit_array *input, frit_array *weight, int3
                       const int64_t *stride, const int64_t *padding, const int64_t *dilation,
                       int64_t groups) {
     request r = {"conv", input, weight, spatial_ndim, groups, .flip = false};
-    return convolve(s, &r, stride, padding, padding, dilation, NULL);
+    return check_and_record(s, &r, stride, padding, padding, dilation, NULL);
 }
 
 frit_array *frit_conv_general(frit_scope *s, frit_array *input, frit_array *weight, int32_t spatial_ndim,
@@ -125,7 +127,7 @@ frit_array *frit_conv_general(frit_scope *s, frit_array *input, frit_array *weig
                               const int64_t *padding_after, const int64_t *kernel_dilation,
                               const int64_t *input_dilation, int64_t groups, bool flip) {
     request r = {"conv_general", input, weight, spatial_ndim, groups, .flip = flip};
-    return convolve(s, &r, stride, padding_before, padding_after, kernel_dilation, input_dilation);
+    return check_and_record(s, &r, stride, padding_before, padding_after, kernel_dilation, input_dilation);
 }
 
 frit_array *frit_conv_transpose(frit_scope *s, frit_array *input, frit_array *weight, int32_t spatial_ndim,
@@ -161,12 +163,10 @@ frit_array *frit_convolve(frit_scope *s, frit_array *a, frit_array *v, frit_conv
     int64_t before = mode == FRIT_CONVOLVE_SAME ? overhang - after : overhang;
 
     frit_scope inner, *t = fr_scope_begin(&inner, s);
-    request r = {name,
-                 fr_reshape(t, name, longer, FRIT_SHAPE(1, longer->size, 1)),
-                 fr_reshape(t, name, shorter, FRIT_SHAPE(1, shorter->size, 1)),
-                 1,
-                 1,
-                 .flip = true};
-    frit_array *result = convolve(t, &r, NULL, &before, &after, NULL, NULL);
+    frit_array *input = fr_reshape(t, name, longer, FRIT_SHAPE(1, longer->size, 1));
+    frit_array *weight = fr_reshape(t, name, shorter, FRIT_SHAPE(1, shorter->size, 1));
+    request r = {name, input, weight, 1, 1, true, {1}, {before}, {after}, {1}, {1}};
+    frit_array *result = fr_first_error(t, name, FRIT_ARRAYS(input, weight));
+    if (!result) result = record_convolution(t, &r);
     return fr_scope_end(t, s, fr_failed(result) ? result : fr_reshape(t, name, result, &result->size, 1));
 }

@@ -50,10 +50,11 @@ void fr_delay_products(fr_plan *plan, const fr_graph *graph) {
 
 /* Whether the launch goes through all `size` elements of the operand in the order of memory. */
 static bool is_read_in_order(const fr_launch *launch, const fr_operand *operand, int64_t size) {
-    double stride = 1;
-    for (int d = launch->dim_count - 1; d >= 0; stride *= (double)launch->extents[d--])
-        if ((double)operand->strides[d] != stride) return false;
-    return stride == (double)size;
+    int64_t stride = 1;
+    for (int d = launch->dim_count - 1; d >= 0; d--)
+        if (operand->strides[d] != stride || __builtin_mul_overflow(stride, launch->extents[d], &stride))
+            return false;
+    return stride == size;
 }
 
 /* Whether each reduction stays within one row of the product. */

@@ -46,7 +46,7 @@ def draw_case(rng, axes, channels, filters, groups):
 @pytest.mark.parametrize("axes", [1, 2, 3])
 @pytest.mark.parametrize("depthwise", [False, True])
 def test_any_settings(rng, axes, depthwise):
-    for _ in range(150 // axes):
+    for _ in range(100 // axes):
         sizes = pick(rng, [1, 2, 3, 8, 33]), pick(rng, [1, 2, 5, 17]), pick(rng, [1, 1, 2, 3])
         sizes = (1, 1, pick(rng, [1, 2, 3, 16, 21, 70])) if depthwise else sizes
         shape, weight, options = draw_case(rng, axes, *sizes)

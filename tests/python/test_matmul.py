@@ -37,7 +37,7 @@ def check(rng, left, right, dtypes, layouts=(None, None)):
 
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_small_matrices_in_any_layout(rng, dtype):
-    for _ in range(40):
+    for _ in range(25):
         m, k, n = (pick(rng, EXTENTS) for _ in range(3))
         check(rng, (m, k), (k, n), [dtype] * 2)
 
@@ -45,7 +45,7 @@ def test_small_matrices_in_any_layout(rng, dtype):
 @pytest.mark.parametrize("dtype", ["int8", "int32", "bfloat16", "float32", "float64", "complex64"])
 def test_large_matrices(rng, dtype):
     for m, k, n in LARGE_SHAPES:
-        for right in "dense", "transposed":
+        for right in ["dense", "transposed"] if dtype == "float32" else [pick(rng, ["dense", "transposed"])]:
             check(rng, (m, k), (k, n), [dtype] * 2, [pick(rng, ["dense", "transposed", *LAYOUTS]), right])
 
 

@@ -75,10 +75,12 @@ FR_INLINE void FROM(outer_strip)(fr_block *block, const char *a, const char *b, 
 
 FR_INLINE void FROM(outer_panel)(fr_block *block, const char *b, char *c, int vectors, int64_t bytes) {
     const int64_t last_bytes = bytes - (vectors - 1) * (int64_t)VECTOR_BYTES;
+    const int64_t source_size = SOURCE_SIZE;
+    const bool widens = source_size < SIZE;
     const char *a = block->a;
     for (int64_t left = block->rows, rows; left; left -= rows) {
         /* Two strips of four keep more sums in flight than six and two. Halves are read for few rows only. */
-        if (SOURCE_SIZE == SIZE && left >= FR_STRIP_ROWS && left != 8)
+        if (!widens && left >= FR_STRIP_ROWS && left != 8)
             FROM(outer_strip)(block, a, b, c, rows = FR_STRIP_ROWS, vectors, last_bytes);
         else if (left >= 4)
             FROM(outer_strip)(block, a, b, c, rows = 4, vectors, last_bytes);
