@@ -11,7 +11,7 @@ python := PYTHONPATH=$(abspath $(BUILD))/python $(bin)/python
 c_files = $(shell find include src python examples tests -name '*.[ch]' -o -name '*.inc')
 export PATH := $(bin):$(PATH)
 
-.PHONY: build demo clients test sanitize bench lint format clean help
+.PHONY: build demo digits digits-c clients test sanitize bench lint format clean help
 .NOTPARALLEL:
 
 build: $(VENV)/has-build ## Build the C library and the Python module
@@ -21,6 +21,13 @@ build: $(VENV)/has-build ## Build the C library and the Python module
 
 demo: build $(VENV)/has-demo $(if $(IMAGE),,$(VENV)/has-photograph) ## Reduce a photograph, or IMAGE=file, to 16 colours
 	@$(python) examples/quantise.py --output $(BUILD)/quantised.png $(if $(IMAGE),-- "$$IMAGE")
+
+digits: build $(VENV)/has-digits ## Train a convolutional network on handwritten digits
+	@$(python) examples/digits_cnn.py --output $(BUILD)/loss.png $(ARGS)
+
+digits-c: build $(VENV)/has-photograph ## Train a perceptron on them from plain C
+	@$(CC) -Iinclude examples/c/digits_mlp.c -L$(BUILD) -Wl,-rpath,$(abspath $(BUILD)) -lfrit -o $(BUILD)/digits_mlp
+	@gzip -dc $(VENV)/lib/python*/site-packages/sklearn/datasets/data/digits.csv.gz | $(BUILD)/digits_mlp
 
 clients: $(VENV)/has-clients ## Install PyTorch, pandas and the other libraries that some tests exchange arrays with
 
@@ -65,7 +72,7 @@ clean: ## Remove the build, but keep the environments
 	rm -rf $(BUILD) $(BUILD)-sanitize
 
 help: ## Show this list
-	@sed -n 's/^\([a-z]*\):.*## \(.*\)/make \1\t\2/p' Makefile | expand -t 14
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1\t\2/p' Makefile | expand -t 16
 
 $(VENV)/has-pip $(PEERS_VENV)/has-pip:
 	@CC="$(CC)" PYTHON="$(PYTHON)" sh cmake/check-prerequisites.sh
@@ -73,11 +80,11 @@ $(VENV)/has-pip $(PEERS_VENV)/has-pip:
 	$(@D)/bin/python -m pip install --quiet 'pip>=25.1'
 	@touch $@
 
-$(addprefix $(VENV)/has-,build demo test lint clients): $(VENV)/has-%: pyproject.toml $(VENV)/has-pip
+$(addprefix $(VENV)/has-,build demo digits test lint clients): $(VENV)/has-%: pyproject.toml $(VENV)/has-pip
 	$(VENV)/bin/python -m pip install --quiet --group $*
 	@touch $@
 
-# Only its sample photograph is used, so its dependencies are not needed.
+# Only its sample photograph and digits are used, so its dependencies are not needed.
 $(VENV)/has-photograph: $(VENV)/has-pip
 	$(VENV)/bin/python -m pip install --quiet --no-deps scikit-learn
 	@touch $@

@@ -8,3 +8,6 @@ target_link_libraries(nearest PRIVATE frit::frit)
 
 add_executable(nearest_static nearest.c)
 target_link_libraries(nearest_static PRIVATE frit::static)
+
+add_executable(digits_mlp digits_mlp.c)
+target_link_libraries(digits_mlp PRIVATE frit::frit)

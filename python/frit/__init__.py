@@ -81,7 +81,7 @@ _SECOND_NAMES = {
 
 def __getattr__(name: str) -> object:
     # These are imported on first use, to keep `import frit` quick.
-    if name in ("nn", "optimizers", "utils"):
+    if name in ("distributed", "nn", "optimizers", "utils"):
         return __import__(f"{__name__}.{name}", fromlist=["__name__"])
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Literal, Protocol, Self, SupportsFloat, Suppor
 
 from typing_extensions import Buffer, disjoint_base
 
+from frit import distributed as distributed
 from frit import dtypes as dtypes
 from frit import fft as fft
 from frit import linalg as linalg

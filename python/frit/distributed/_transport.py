@@ -1,0 +1,139 @@
+"""Moves the bytes of arrays through MPI, which reads and writes them where they lie."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from pickle import PickleBuffer
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import frit
+from frit import Dtype, array
+
+if TYPE_CHECKING:
+    from mpi4py.MPI import Datatype, Intracomm, Op
+
+Combine: TypeAlias = Callable[[array, array], array]
+
+PIECE = 1 << 30  # bytes in a message; before version 4, MPI counts in int
+
+# Frit combines the rest: MPI has no half types and no rule for NaN, and some of its narrow sums saturate.
+_SUMMED_BY_MPI = {
+    frit.int32: "INT32_T",
+    frit.uint32: "UINT32_T",
+    frit.int64: "INT64_T",
+    frit.uint64: "UINT64_T",
+    frit.float32: "FLOAT",
+    frit.float64: "DOUBLE",
+    frit.complex64: "C_FLOAT_COMPLEX",
+    frit.complex128: "C_DOUBLE_COMPLEX",
+}
+
+
+def _bytes_of(x: array) -> memoryview:
+    """Row-major and read-only. A writable export would copy an array that anything else holds."""
+    recipe: Any = x.__reduce_ex__(5)
+    return memoryview(recipe[1][-1])
+
+
+def _blank(shape: Sequence[int], dtype: Dtype) -> tuple[array, memoryview]:
+    """A new array, and its bytes to fill. Once those are let go, its memory can be reused like any other."""
+    result = frit.zeros(shape, dtype)
+    return result, PickleBuffer(result).raw()
+
+
+def _pieces(data: memoryview) -> Iterator[memoryview]:
+    """The last is always short, so that a receiver can tell where the sender's data end."""
+    return (data[start : start + PIECE] for start in range(0, len(data) + 1, PIECE))
+
+
+def _part(data: memoryview, rank: int, size: int) -> memoryview:
+    length = len(data) // size
+    return data[rank * length : (rank + 1) * length]
+
+
+@cache
+def _opaque_type(dtype: Dtype) -> "Datatype":
+    from mpi4py import MPI
+
+    datatype = MPI.BYTE.Create_contiguous(dtype.size).Commit()
+    datatype.name = dtype.name
+    return datatype
+
+
+@cache
+def _custom_op(combine: Combine) -> "Op":
+    from mpi4py import MPI
+
+    def accumulate(terms: Any, totals: Any, datatype: "Datatype") -> None:
+        dtype = getattr(frit, datatype.name)
+        memoryview(totals)[:] = _bytes_of(combine(_on_bytes(terms, dtype), _on_bytes(totals, dtype)))
+
+    return MPI.Op.Create(accumulate, commute=True)
+
+
+def _on_bytes(data: Any, dtype: Dtype) -> array:
+    """Bytes are never misaligned, and a view copies them only if they are so for the dtype."""
+    return frit.frombuffer(data, frit.uint8, copy=False).view(dtype)
+
+
+def _reduction(combine: Combine, dtype: Dtype) -> tuple["Datatype", "Op"]:
+    from mpi4py import MPI
+
+    if combine is frit.add and dtype in _SUMMED_BY_MPI:
+        return getattr(MPI, _SUMMED_BY_MPI[dtype]), MPI.SUM
+    return _opaque_type(dtype), _custom_op(combine)
+
+
+def all_reduce(communicator: "Intracomm", combine: Combine, x: array) -> array:
+    datatype, op = _reduction(combine, x.dtype)
+    source, (result, target) = _bytes_of(x), _blank(x.shape, x.dtype)
+    for terms, totals in zip(_pieces(source), _pieces(target), strict=True):
+        communicator.Allreduce([terms, datatype], [totals, datatype], op)
+    return result
+
+
+def sum_scatter(communicator: "Intracomm", shape: Sequence[int], x: array) -> array:
+    datatype, op = _reduction(frit.add, x.dtype)
+    source, (result, target) = _bytes_of(x), _blank(shape, x.dtype)
+    if len(source) <= PIECE:
+        communicator.Reduce_scatter_block([source, datatype], [target, datatype], op)
+        return result
+    for root in range(communicator.size):
+        for terms, totals in zip(
+            _pieces(_part(source, root, communicator.size)), _pieces(target), strict=True
+        ):
+            communicator.Reduce([terms, datatype], [totals, datatype], op, root)
+    return result
+
+
+def all_gather(communicator: "Intracomm", shape: Sequence[int], x: array) -> array:
+    source, (result, target) = _bytes_of(x), _blank(shape, x.dtype)
+    if len(target) <= PIECE:
+        communicator.Allgather(source, target)
+        return result
+    _part(target, communicator.rank, communicator.size)[:] = source
+    for root in range(communicator.size):
+        for piece in _pieces(_part(target, root, communicator.size)):
+            communicator.Bcast(piece, root)
+    return result
+
+
+def send(communicator: "Intracomm", dst: int, x: array) -> array:
+    for piece in _pieces(_bytes_of(x)):
+        communicator.Send(piece, dst)
+    return x
+
+
+def recv(communicator: "Intracomm", op: str, src: int, shape: Sequence[int], dtype: Dtype) -> array:
+    from mpi4py import MPI
+
+    result, target = _blank(shape, dtype)
+    status = MPI.Status()
+    for piece in _pieces(target):
+        communicator.Probe(src, 0, status)
+        if status.count != len(piece):
+            raise ValueError(
+                f"{op}: rank {src} sent {'more' if status.count > len(piece) else 'less'} than the "
+                f"{len(target)} bytes of {dtype.name} with shape {tuple(shape)}"
+            )
+        communicator.Recv(piece, src, 0)
+    return result
