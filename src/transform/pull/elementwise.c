@@ -74,6 +74,10 @@ static frit_array *pull_choice(frit_scope *t, frit_array *g, frit_array *takes_f
     return is_first ? fr_only_where(t, takes_first, g) : frit_where(t, takes_first, frit_int(t, 0), g);
 }
 
+/* The result beats the second operand just where the first does. Against a mere bound, asking the result spares
+ * keeping both it and the first operand. */
+static frit_array *contender(const fr_pull *p) { return p->x[1]->size < p->y->size ? p->y : p->x[0]; }
+
 static frit_array *pull(const fr_pull *p, int32_t input) {
     frit_scope *t = p->t;
     frit_array *g = p->g, *a = p->x[0], *b = p->x[p->count - 1];
@@ -83,8 +87,8 @@ static frit_array *pull(const fr_pull *p, int32_t input) {
     case FR_OP_REAL: return g;
     case FR_OP_SUBTRACT: return input ? NEG(g) : g;
     case FR_OP_NEGATIVE: return NEG(g);
-    case FR_OP_MAXIMUM: return pull_choice(t, g, frit_greater(t, a, b), input == 0);
-    case FR_OP_MINIMUM: return pull_choice(t, g, frit_less(t, a, b), input == 0);
+    case FR_OP_MAXIMUM: return pull_choice(t, g, frit_greater(t, contender(p), b), input == 0);
+    case FR_OP_MINIMUM: return pull_choice(t, g, frit_less(t, contender(p), b), input == 0);
     case FR_OP_WHERE: return input ? pull_choice(t, g, a, input == 1) : NULL;
     case FR_OP_ABS: return MUL(g, frit_sign(t, a));
     case FR_OP_SIGN: return is_complex ? pull_direction(t, g, a, p->y) : NULL;
