@@ -171,6 +171,10 @@ def test_losses_at_the_edges():
         value_and_gradient(losses.binary_cross_entropy, [0.0, 1, 0, 1], [1, 0, 0, 1], with_logits=False)
         == 200
     )
+    for dtype in frit.bool_, frit.uint8:
+        labels = frit.array([0, 1], dtype)
+        loss = value_and_gradient(losses.binary_cross_entropy, [0.5, 0.5], labels, with_logits=False)
+        assert loss == pytest.approx(np.log(4))
     assert value_and_gradient(losses.cosine_similarity_loss, [[0.0, 0]], [[1.0, 2]]) == 0
     assert value_and_gradient(losses.triplet_loss, [1.0], [1.0], [1.0]) == 1
     assert value_and_gradient(losses.kl_div_loss, [0.0, -frit.inf], [0.0, -frit.inf]) == 0

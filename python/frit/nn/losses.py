@@ -94,7 +94,7 @@ def binary_cross_entropy(
     if with_logits:
         loss = softplus(inputs) - inputs * targets
     else:
-        loss = (targets - 1) * _clipped_log(1 - inputs) - targets * _clipped_log(inputs)
+        loss = -(targets * _clipped_log(inputs) + (1 - targets) * _clipped_log(1 - inputs))
     return _reduce("binary_cross_entropy", loss, reduction, weights)
 
 

@@ -74,8 +74,8 @@ static frit_array *pull_choice(frit_scope *t, frit_array *g, frit_array *takes_f
     return is_first ? fr_only_where(t, takes_first, g) : frit_where(t, takes_first, frit_int(t, 0), g);
 }
 
-/* The result beats the second operand just where the first does. Against a mere bound, asking the result spares
- * keeping both it and the first operand. */
+/* The result beats the second operand just where the first does. Against a mere bound, asking the result
+ * spares keeping both it and the first operand. */
 static frit_array *contender(const fr_pull *p) { return p->x[1]->size < p->y->size ? p->y : p->x[0]; }
 
 static frit_array *pull(const fr_pull *p, int32_t input) {

@@ -1,7 +1,6 @@
 """Convolution layers. Channels come last, in inputs and in weights."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import frit
@@ -38,23 +37,19 @@ class _Convolution(Module):
                 value = sizes[0] if axes == 1 or (name == "dilation" and isinstance(value, int)) else sizes
             setattr(self, name, value)
 
-    def _settings(self) -> dict[str, Any]:
-        names = "stride", "padding", "dilation", "output_padding", "groups"
-        return {name: getattr(self, name) for name in names if name in self or name in self.__dict__}
-
     def _extra_repr(self) -> str:
-        settings = self._settings()
+        names = "stride", "padding", "dilation", "output_padding", "groups"
+        settings = {name: getattr(self, name) for name in names if hasattr(self, name)}
         out_channels, *kernel, group_channels = self.weight.shape
+        channels = f"{group_channels * settings.get('groups', 1)}, {out_channels}"
         shown = {
             "kernel_size": tuple(kernel) if len(kernel) > 1 else kernel[0],
             **settings,
             "bias": "bias" in self,
         }
-        channels = f"{group_channels * settings.get('groups', 1)}, {out_channels}"
         return ", ".join([channels, *[f"{name}={value}" for name, value in shown.items()]])
 
-    def _convolve(self, function: Callable[..., array], x: array) -> array:
-        y = function(x, self["weight"], **self._settings())
+    def _add_bias(self, y: array) -> array:
         return y + self.bias if "bias" in self else y
 
 
@@ -80,7 +75,8 @@ class Conv1d(_Convolution):
         super().__init__(1, in_channels, out_channels, kernel_size, bias, settings)
 
     def __call__(self, x: array) -> array:
-        return self._convolve(frit.conv1d, x)
+        y = frit.conv1d(x, self.weight, self.stride, self.padding, self.dilation, self.groups)
+        return self._add_bias(y)
 
 
 class Conv2d(_Convolution):
@@ -105,7 +101,8 @@ class Conv2d(_Convolution):
         super().__init__(2, in_channels, out_channels, kernel_size, bias, settings)
 
     def __call__(self, x: array) -> array:
-        return self._convolve(frit.conv2d, x)
+        y = frit.conv2d(x, self.weight, self.stride, self.padding, self.dilation, self.groups)
+        return self._add_bias(y)
 
 
 class Conv3d(_Convolution):
@@ -129,4 +126,5 @@ class Conv3d(_Convolution):
         super().__init__(3, in_channels, out_channels, kernel_size, bias, settings)
 
     def __call__(self, x: array) -> array:
-        return self._convolve(frit.conv3d, x)
+        y = frit.conv3d(x, self.weight, self.stride, self.padding, self.dilation)
+        return self._add_bias(y)

@@ -33,7 +33,10 @@ class ConvTranspose1d(_Convolution):
         super().__init__(1, in_channels, out_channels, kernel_size, bias, settings)
 
     def __call__(self, x: array) -> array:
-        return self._convolve(frit.conv_transpose1d, x)
+        y = frit.conv_transpose1d(
+            x, self.weight, self.stride, self.padding, self.dilation, self.output_padding
+        )
+        return self._add_bias(y)
 
 
 class ConvTranspose2d(_Convolution):
@@ -63,7 +66,10 @@ class ConvTranspose2d(_Convolution):
         super().__init__(2, in_channels, out_channels, kernel_size, bias, settings)
 
     def __call__(self, x: array) -> array:
-        return self._convolve(frit.conv_transpose2d, x)
+        y = frit.conv_transpose2d(
+            x, self.weight, self.stride, self.padding, self.dilation, self.output_padding
+        )
+        return self._add_bias(y)
 
 
 class ConvTranspose3d(_Convolution):
@@ -93,4 +99,7 @@ class ConvTranspose3d(_Convolution):
         super().__init__(3, in_channels, out_channels, kernel_size, bias, settings)
 
     def __call__(self, x: array) -> array:
-        return self._convolve(frit.conv_transpose3d, x)
+        y = frit.conv_transpose3d(
+            x, self.weight, self.stride, self.padding, self.dilation, self.output_padding
+        )
+        return self._add_bias(y)

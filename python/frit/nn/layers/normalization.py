@@ -41,7 +41,7 @@ def _normalise(layer: Module, x: array, mean: array, variance: array) -> array:
     weight, bias = layer.get("weight", 1.0), layer.get("bias", 0.0)
     centre = frit.stop_gradient(mean)
     scale = frit.rsqrt(variance + layer.eps) * weight
-    y = (x - centre) * scale + ((centre - mean) * scale + bias)
+    y: array = (x - centre) * scale + ((centre - mean) * scale + bias)
     return y.astype(frit.result_type(x, weight, bias))
 
 
