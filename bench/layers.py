@@ -136,7 +136,10 @@ def main() -> None:
             cells = [
                 f"{ours:.2f} | {theirs:.2f} | {theirs / ours:.1f}x" for ours, theirs in (best[:2], best[2:])
             ]
-            print(f"| {case.title} | {'x'.join(map(str, case.shape)) or 'indices'} | {' | '.join(cells)} |", flush=True)
+            print(
+                f"| {case.title} | {'x'.join(map(str, case.shape)) or 'indices'} | {' | '.join(cells)} |",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":
