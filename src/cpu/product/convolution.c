@@ -142,8 +142,66 @@ static frit_status multiply_windows(const fr_routine_call *call, const phase *p,
     int64_t pixels = w->images * w->axes[0].pixels * w->axes[1].pixels * w->axes[LAST].pixels;
     bool plain = is_plain_matrix(w, &input.pitch);
     frit_status status = fr_multiply(call, &(fr_product){pixels, columns, depth, input, fr_turned(filters),
-                                                         output, &group, 1, plain ? NULL : w});
+                                                         output, &group, 1, plain ? NULL : w, NULL});
     if (scratch) fr_buffer_release(scratch);
+    return status;
+}
+
+/* Whether the taps and then the channels of the filters are evenly spaced, with the filters side by side, and
+ * the images are side by side too. That is how the gradient of a convolution's weights comes. */
+static bool lies_swapped(const fr_windows *w, fr_matrix filters, int64_t *step) {
+    int64_t count = 1, item = fr_item_bytes(w->dtype);
+    for (int a = LAST; a >= 0; a--)
+        if (!extend_run(&count, step, w->axes[a].taps, w->axes[a].weight_step)) return false;
+    return extend_run(&count, step, w->channels, filters.step) &&
+           filters.pitch == fr_item_bytes(filters.dtype) && (w->images == 1 || w->image_step == item) &&
+           !w->scatters;
+}
+
+/* Taps change places with pixels, and channels with images. Then the windows lie along memory, and the
+ * product sums over their rows. */
+static frit_status multiply_swapped(const fr_routine_call *call, const fr_windows *w, fr_matrix filters) {
+    const fr_tensor *result = &call->result;
+    fr_windows swapped = {.images = w->channels,
+                          .image_step = w->channel_step,
+                          .channels = w->images,
+                          .channel_step = fr_item_bytes(w->dtype),
+                          .dtype = w->dtype};
+    for (int a = 0; a < FR_SPATIAL_AXES; a++) {
+        const fr_window_axis *axis = &w->axes[a];
+        swapped.axes[a] = (fr_window_axis){axis->extent,
+                                           axis->taps,
+                                           axis->pixels,
+                                           axis->origin,
+                                           axis->dilation,
+                                           axis->stride,
+                                           .input_step = axis->input_step};
+    }
+    int64_t rows = result->shape[result->ndim - 1], columns = result->size / rows,
+            pixels = columns / w->images;
+    fr_epilogue epilogue;
+    frit_status status = fr_open_epilogue(&epilogue, call, 0, 1);
+    if (status != FRIT_OK) return status;
+    fr_buffer *scratch = fr_routine_scratch(call, result->size * fr_item_bytes(result->dtype));
+    if (!scratch) return FRIT_ERROR_MEMORY;
+    fr_routine_call bare = *call;
+    bare.epilogue = NULL;
+    fr_matrix sums = fr_dense_matrix(scratch->data, result->dtype, columns);
+    status = fr_multiply(&bare, &(fr_product){rows,
+                                              columns,
+                                              w->channels * fr_tap_count(w),
+                                              filters,
+                                              {call->inputs[0].data, w->dtype, 0, 0},
+                                              sums,
+                                              &(fr_batch_axis){.extent = 1},
+                                              1,
+                                              .b_windows = &swapped});
+    fr_matrix images = fr_dense_matrix(result->data, result->dtype, pixels * rows);
+    for (int64_t pixel = 0; pixel < pixels && status == FRIT_OK; pixel++)
+        fr_stage(fr_matrix_at(images, 0, pixel * rows), fr_turned(fr_matrix_at(sums, 0, pixel * w->images)),
+                 w->images, rows);
+    fr_buffer_release(scratch);
+    if (status == FRIT_OK) fr_close_epilogue(&epilogue);
     return status;
 }
 
@@ -153,6 +211,10 @@ static frit_status run_phase(const fr_routine_call *call, phase *p) {
     int last = weights->ndim - 1;
     int64_t groups = call->inputs[0].shape[last] / w->channels;
     fr_matrix filters = {p->weights, weights->dtype, byte_step(weights, 0), byte_step(weights, last)};
+    int64_t step = 0, pixels = w->axes[0].pixels * w->axes[1].pixels * w->axes[LAST].pixels;
+    if (groups == 1 && weights->shape[0] > 1 && pixels <= fr_tap_count(w) * w->channels &&
+        !fr_is_complex(call->result.dtype) && lies_swapped(w, filters, &step))
+        return multiply_swapped(call, w, (fr_matrix){filters.data, filters.dtype, filters.pitch, step});
     bool depthwise = w->channels == 1 && weights->shape[0] == groups && !fr_is_complex(call->result.dtype);
     /* A short line of one channel would leave most lanes idle, while its taps fill them. */
     if (!depthwise || (groups == 1 && w->axes[LAST].pixels < w->axes[LAST].taps / 4 + 4))

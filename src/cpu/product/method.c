@@ -112,7 +112,9 @@ void fr_choose_method(fr_product *p, fr_strategy *s) {
     settle_strides(&p->c, p->rows, p->columns);
 
     double straight = least_cost(p, s, &s->dots);
-    if (!p->windows) {
+    if (p->b_windows) {
+        s->dots = false;
+    } else if (!p->windows) {
         bool dots;
         fr_turn_product(p);
         if (least_cost(p, s, &dots) < 0.98 * straight)
@@ -122,7 +124,7 @@ void fr_choose_method(fr_product *p, fr_strategy *s) {
     }
 
     s->stages_a = !loop_reads_a(p, s, s->dots);
-    s->packs_b = !(s->dots ? dot_reads_b(p, s) : outer_reads_b(p, s));
+    s->packs_b = p->b_windows || !(s->dots ? dot_reads_b(p, s) : outer_reads_b(p, s));
     s->stages_c = p->c.dtype != s->dtype || !fr_has_dense_rows(p->c) || (p->windows && p->windows->scatters);
     s->b_end = end_of_b(p);
     const fr_product_loops *widening = s->dots

@@ -49,6 +49,15 @@ int64_t fr_packed_bytes(const fr_strategy *s, int64_t depth, int64_t columns) {
     return s->parts * (s->dots ? columns * line : depth * fr_round_up(columns * s->size, line));
 }
 
+static void open_panels(const fr_strategy *s, int64_t depth, int64_t columns, char *room, fr_block *block) {
+    block->b = room;
+    block->b_step = line_bytes(s, depth, columns);
+    block->b_pitch = depth * s->parts * block->b_step;
+    /* Stale bits in the spare lanes could be subnormal numbers, which are slow. */
+    if (columns % s->lanes)
+        memset(room + columns * s->size / block->b_step * block->b_pitch, 0, (size_t)block->b_pitch);
+}
+
 void fr_pack(const fr_strategy *s, fr_matrix b, int64_t depth, int64_t columns, char *room, fr_block *block) {
     int64_t line = line_bytes(s, depth, columns);
     block->b = room;
@@ -59,15 +68,21 @@ void fr_pack(const fr_strategy *s, fr_matrix b, int64_t depth, int64_t columns, 
         return;
     }
 
-    block->b_step = line;
-    block->b_pitch = depth * s->parts * line;
+    open_panels(s, depth, columns, room, block);
     int64_t panel = line / s->size, height = fr_has_dense_rows(b) && columns > panel ? ROWS_AT_A_TIME : depth;
-    /* Stale bits in the spare lanes could be subnormal numbers, which are slow. */
-    if (columns % s->lanes) memset(room + columns / panel * block->b_pitch, 0, (size_t)block->b_pitch);
     for (int64_t row = 0; row < depth; row += height) {
         char *to = room + row * s->parts * line;
         for (int64_t column = 0; column < columns; column += panel, to += block->b_pitch)
             stage_lines(s, to, line, fr_matrix_at(b, row, column), fr_min(height, depth - row),
                         fr_min(panel, columns - column));
     }
+}
+
+void fr_pack_windows(const fr_strategy *s, const fr_product *p, int64_t first, int64_t depth, int64_t column,
+                     int64_t columns, char *room, fr_block *block) {
+    open_panels(s, depth, columns, room, block);
+    for (int64_t done = 0, panel = block->b_step / s->size; done < columns;
+         done += panel, room += block->b_pitch)
+        fr_stage_windows(fr_dense_matrix(room, s->dtype, panel), p->b_windows, p->b.data, first, depth,
+                         column + done, fr_min(panel, columns - done));
 }

@@ -19,7 +19,8 @@ typedef struct {
     fr_matrix a, b, c;
     fr_batch_axis *batch; /* from the outside in; at least one */
     int batch_ndim;
-    const fr_windows *windows; /* if set, the rows of a are those of a convolution */
+    const fr_windows *windows;   /* if set, the rows of a are those of a convolution */
+    const fr_windows *b_windows; /* likewise for b, which is real */
 } fr_product;
 
 typedef struct {
@@ -63,6 +64,8 @@ void fr_choose_tiles(const fr_routine_call *call, const fr_product *p, fr_strate
 /* pack.c: points the block at `depth` by `columns` of `b`, laid out for the strategy's loop in `room`. */
 int64_t fr_packed_bytes(const fr_strategy *s, int64_t depth, int64_t columns);
 void fr_pack(const fr_strategy *s, fr_matrix b, int64_t depth, int64_t columns, char *room, fr_block *block);
+void fr_pack_windows(const fr_strategy *s, const fr_product *p, int64_t first, int64_t depth, int64_t column,
+                     int64_t columns, char *room, fr_block *block);
 
 /* multiply.c: the rows of c are dense, and lie in the call's result. */
 frit_status fr_multiply(const fr_routine_call *call, fr_product *p);

@@ -23,6 +23,10 @@ static fr_block_loop *fetch_b(fr_tile_worker *w, int64_t first, int64_t depth, f
     }
     fr_packed_slab *slab = &w->job->packed[w->progress.thread];
     char *room = w->room + w->job->a_bytes;
+    if (w->p->b_windows) {
+        fr_pack_windows(w->s, w->p, first, depth, w->column, w->columns, room, block);
+        return w->s->packed_loop;
+    }
     if (slab->source != b.data || slab->depth != depth || slab->columns != w->columns) {
         fr_pack(w->s, b, depth, w->columns, room, block);
         *slab = (fr_packed_slab){b.data, depth, w->columns, block->b_step, block->b_pitch};

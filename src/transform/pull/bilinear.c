@@ -54,6 +54,10 @@ static frit_array *swap_within_groups(frit_scope *t, frit_array *a, int64_t grou
     return frit_flatten(t, swapped, cut, cut + 1);
 }
 
+static frit_array *flipped(frit_scope *t, frit_array *weight) {
+    return frit_flip(t, weight, (int32_t[]){1, 2, 3}, frit_ndim(weight) - 2);
+}
+
 static frit_array *convolve(const fr_pull *p, frit_array *input, frit_array *weight, const int64_t *shape,
                             const fr_convolution_axis *axes) {
     int ndim = p->node->ndim;
@@ -64,33 +68,80 @@ static frit_array *convolve(const fr_pull *p, frit_array *input, frit_array *wei
                                                 (ndim - 2) * FR_CONVOLUTION_AXIS_PARAMS});
 }
 
-/* The input's cotangent convolves that of the result with the flipped filters. The weight's convolves the
- * input with that of the result, with images and channels changing places. */
-void fr_pull_convolution(const fr_pull *p) {
+/* With images and channels changing places, `images` convolved with `filters` has the shape of a weight. */
+static frit_array *correlate(const fr_pull *p, frit_array *images, frit_array *filters, int64_t groups,
+                             const fr_convolution_axis *axes) {
+    int last = p->node->ndim - 1;
+    int64_t shape[CONVOLUTION_RANK];
+    memcpy(shape, p->x[1]->shape, (size_t)last * sizeof *shape);
+    shape[0] = frit_extent(images, -1) / groups, shape[last] = frit_extent(filters, -1);
+    return convolve(p, swap_within_groups(p->t, frit_contiguous(p->t, images), groups, true),
+                    frit_swapaxes(p->t, frit_contiguous(p->t, filters), 0, -1), shape, axes);
+}
+
+/* A filter that sees one channel makes no matrix product, so this is a fused sum over the input's windows. */
+static frit_array *pull_depthwise_weight(const fr_pull *p, frit_array *x) {
     frit_scope *t = p->t;
+    const frit_array *w = p->x[1];
+    int spatial = w->ndim - 2;
+    int64_t widths[2 * CONVOLUTION_RANK] = {0};
+    for (int axis = 1; axis <= spatial; axis++) {
+        fr_convolution_axis c = fr_convolution_axis_of(p->node->params, axis - 1);
+        int64_t reach = (p->node->shape[axis] - 1) * c.stride + (w->shape[axis] - 1) * c.kernel_dilation + 1;
+        widths[2 * (size_t)axis] = fr_max(c.padding, 0);
+        widths[2 * axis + 1] = fr_max(reach - c.padding - p->x[0]->shape[axis], 0);
+    }
+    x = frit_pad(t, x, widths, 2 * w->ndim, FRIT_PAD_CONSTANT, frit_int(t, 0));
+    frit_array *g = p->g;
+    for (int axis = 1; axis <= spatial; axis++) {
+        fr_convolution_axis c = fr_convolution_axis_of(p->node->params, axis - 1);
+        x = frit_slice(t, x, axis, fr_max(-c.padding, 0), FRIT_END, 1);
+        x = frit_unfold(t, x, axis, (w->shape[axis] - 1) * c.kernel_dilation + 1, c.stride);
+        x = frit_slice(t, frit_slice(t, x, axis, 0, p->node->shape[axis], 1), -1, 0, FRIT_END,
+                       c.kernel_dilation);
+        g = frit_expand_dims(t, g, FRIT_AXES(-1));
+    }
+    frit_dtype wide = fr_compute_dtype(p->node->dtype);
+    frit_array *terms = frit_multiply(t, fr_cast(t, FR_GRAD, x, wide), fr_cast(t, FR_GRAD, g, wide));
+    return fr_reshape(t, FR_GRAD, frit_sum(t, terms, (int32_t[]){0, 1, 2, 3}, spatial + 1, false, wide),
+                      w->shape, w->ndim);
+}
+
+/* For a transposed convolution, the input and the cotangent change places, and no dilated input is left. */
+static frit_array *pull_weight(const fr_pull *p, const fr_convolution_axis *backward, int64_t groups) {
+    frit_scope *t = p->t;
+    frit_array *x = frit_conjugate(t, p->x[0]), *w = p->x[1];
+    fr_convolution_axis plain[CONVOLUTION_RANK - 2], exchanged[CONVOLUTION_RANK - 2];
+    bool strides = false, dilates = false;
+    for (int axis = 0; axis < w->ndim - 2; axis++) {
+        fr_convolution_axis c = fr_convolution_axis_of(p->node->params, axis);
+        plain[axis] = (fr_convolution_axis){c.kernel_dilation, c.padding, c.stride, c.input_dilation};
+        exchanged[axis] =
+            (fr_convolution_axis){c.kernel_dilation, backward[axis].padding, c.input_dilation, c.stride};
+        strides |= c.stride > 1, dilates |= c.input_dilation > 1;
+    }
+    if (groups == w->shape[0] && w->shape[w->ndim - 1] == 1 && groups > 1 && !dilates)
+        return pull_depthwise_weight(p, x);
+    if (groups == 1 && dilates && !strides) return flipped(t, correlate(p, p->g, x, 1, exchanged));
+    return frit_swapaxes(t, correlate(p, x, p->g, groups, plain), 0, -1);
+}
+
+/* The input's cotangent convolves that of the result with the flipped filters. */
+void fr_pull_convolution(const fr_pull *p) {
     frit_array *x = p->x[0], *w = p->x[1];
     int last = x->ndim - 1;
-    int64_t groups = x->shape[last] / w->shape[last], shape[CONVOLUTION_RANK];
-    fr_convolution_axis for_input[CONVOLUTION_RANK - 2], for_weight[CONVOLUTION_RANK - 2];
+    int64_t groups = x->shape[last] / w->shape[last];
+    fr_convolution_axis backward[CONVOLUTION_RANK - 2] = {0};
     for (int axis = 0; axis < last - 1; axis++) {
         fr_convolution_axis c = fr_convolution_axis_of(p->node->params, axis);
         int64_t overhang = (w->shape[1 + axis] - 1) * c.kernel_dilation;
-        for_input[axis] =
+        backward[axis] =
             (fr_convolution_axis){c.input_dilation, overhang - c.padding, c.kernel_dilation, c.stride};
-        for_weight[axis] = (fr_convolution_axis){c.kernel_dilation, c.padding, c.stride, c.input_dilation};
-        shape[1 + axis] = w->shape[1 + axis];
     }
-    if (fr_wants(p, 1)) {
-        shape[0] = w->shape[last], shape[last] = w->shape[0];
-        frit_array *images = swap_within_groups(t, frit_conjugate(t, x), groups, true);
-        fr_give(
-            p, 1,
-            frit_swapaxes(t, convolve(p, images, frit_swapaxes(t, p->g, 0, -1), shape, for_weight), 0, -1));
-    }
-    if (fr_wants(p, 0)) {
-        frit_array *flipped = frit_flip(t, frit_conjugate(t, w), (int32_t[]){1, 2, 3}, last - 1);
-        fr_give(p, 0, convolve(p, p->g, swap_within_groups(t, flipped, groups, false), x->shape, for_input));
-    }
+    if (fr_wants(p, 1)) fr_give(p, 1, pull_weight(p, backward, groups));
+    if (!fr_wants(p, 0)) return;
+    frit_array *filters = swap_within_groups(p->t, flipped(p->t, frit_conjugate(p->t, w)), groups, false);
+    fr_give(p, 0, convolve(p, p->g, filters, x->shape, backward));
 }
 
 /* The adjoint has the other sign and the same scale. A real result counts most bins twice, once as
