@@ -50,6 +50,7 @@ typedef struct {
     bool must_store;
     int32_t needed_by; /* the earliest-running kernel that needs it in memory, or -1 */
     fr_use *uses;
+    fr_draft_kernel *expected_in; /* a kernel that will likely use it, or NULL */
 } fr_traits;
 
 typedef struct {

@@ -40,20 +40,30 @@ static bool spans_results_of(const fr_draft *draft, const fr_draft_kernel *kerne
     return dim == kernel->root_dims;
 }
 
-/* A kernel that runs early enough, has the vertex's shape, and reads something large that the vertex needs.
- */
-static fr_draft_kernel *find_sibling(const fr_draft *draft, int32_t vertex) {
-    int32_t first = first_consumer(&draft->traits[vertex]), queue[SIBLING_SEARCH] = {vertex}, count = 1;
+/* The vertex, and then the nearest of the large values that it needs. Gives their count. */
+static int32_t list_large_inputs(const fr_draft *draft, int32_t vertex, int32_t queue[SIBLING_SEARCH]) {
+    int32_t count = 0;
+    queue[count++] = vertex;
     for (int32_t at = 0; at < count; at++) {
-        const fr_use *use = draft->traits[queue[at]].uses;
-        if (use && use->kernel->number > first && !use->kernel->operands &&
-            spans_results_of(draft, use->kernel, fr_node_at(draft, vertex)))
-            return use->kernel;
         const fr_vertex *visited = &draft->graph->vertices[queue[at]];
         if (fr_is_opaque(visited)) continue;
         for (int32_t i = 0; i < visited->input_count && count < SIBLING_SEARCH; i++)
             if (draft->traits[visited->inputs[i]].volume >= draft->traits[vertex].volume)
                 queue[count++] = visited->inputs[i];
+    }
+    return count;
+}
+
+/* A kernel that runs early enough, has the vertex's shape, and reads something large that the vertex needs.
+ */
+static fr_draft_kernel *find_sibling(const fr_draft *draft, int32_t vertex) {
+    int32_t first = first_consumer(&draft->traits[vertex]), inputs[SIBLING_SEARCH];
+    for (int32_t i = 0, count = list_large_inputs(draft, vertex, inputs); i < count; i++) {
+        const fr_traits *traits = &draft->traits[inputs[i]];
+        fr_draft_kernel *kernel = traits->uses ? traits->uses->kernel : traits->expected_in;
+        if (kernel && kernel->number > first && !kernel->operands &&
+            spans_results_of(draft, kernel, fr_node_at(draft, vertex)))
+            return kernel;
     }
     return NULL;
 }
@@ -71,6 +81,14 @@ static void store_from_new_kernel(fr_draft *draft, int32_t vertex) {
     fr_use *use = fr_root_use(draft, fr_open_kernel(draft, vertex), vertex);
     use->stored = true;
     fr_fuse_as_root(draft, use);
+}
+
+/* Results are often rounded only after all of them are computed. Then the inputs that they share have no uses
+ * yet when each cast looks for a sibling. */
+static void announce_inputs(fr_draft *draft, int32_t vertex) {
+    int32_t inputs[SIBLING_SEARCH];
+    for (int32_t i = 1, count = list_large_inputs(draft, vertex, inputs); i < count; i++)
+        draft->traits[inputs[i]].expected_in = draft->traits[vertex].uses->kernel;
 }
 
 static fr_draft_kernel *open_special(fr_draft *draft, int32_t shaped_like, fr_access access,
@@ -179,7 +197,9 @@ static void schedule_vertex(fr_draft *draft, int32_t v, bool fuse) {
     } else if (!fuse) {
         store_from_new_kernel(draft, v);
     } else if (traits->must_store || vertex->keep || !fr_fuse_everywhere(draft, v)) {
-        if (!store_from_consumer(draft, v) && !store_from_sibling(draft, v)) store_from_new_kernel(draft, v);
+        if (store_from_consumer(draft, v) || store_from_sibling(draft, v)) return;
+        store_from_new_kernel(draft, v);
+        if (vertex->node->op == FR_OP_CAST) announce_inputs(draft, v);
     }
 }
 

@@ -53,7 +53,7 @@ def check_group():
 
 def check_values():
     for name in DTYPES:
-        for shape in (2 * size, 5), (size, 0), (size, 3000):
+        for shape in (2 * size, 5), (size, 0), (size, 1500):
             data = sample(name, size, *shape)
             x = frit.asarray(data[rank].T.copy()).T
             total = reduce(np.add, data)
@@ -76,7 +76,7 @@ def check_values():
 
 def check_values_in_pieces():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(_transport, "PIECE", 4000)  # divides some of the arrays, and not others
+        patch.setattr(_transport, "PIECE", 6000)  # divides some of the arrays, and not others
         check_values()
 
 

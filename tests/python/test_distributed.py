@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -52,8 +51,8 @@ def test_a_launched_program_does_not_train_alone():
     done = launch(2, "-c", WITHOUT_MPI4PY + "frit.nn.average_gradients({})")
     assert done.returncode != 0 and "install frit[mpi]" in done.stderr
     # As when the launcher belongs to another MPI than the library.
-    program = "import os, frit; os.environ['OMPI_COMM_WORLD_SIZE'] = '2'; frit.distributed.init()"
-    done = launch(1, "-c", program.replace("os.environ", "from mpi4py import MPI; os.environ"))
+    program = "import os, frit, mpi4py.MPI; os.environ['OMPI_COMM_WORLD_SIZE'] = '2'; frit.distributed.init()"
+    done = launch(1, "-c", program)
     assert done.returncode != 0 and "the launcher started 2 processes" in done.stderr
 
 
@@ -83,6 +82,6 @@ def test_backends(monkeypatch):
     assert not dist.is_available("nccl") and dist.init(backend="ring").size() == 1
     with pytest.raises(ValueError, match="backend must be"):
         dist.init(backend="smoke")
-    monkeypatch.setitem(os.environ, "PMIX_RANK", "0")
+    monkeypatch.setenv("PMIX_RANK", "0")
     with pytest.raises(RuntimeError, match="only the backend 'mpi'"):
         dist.init(backend="ring")

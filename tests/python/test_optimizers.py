@@ -153,7 +153,7 @@ def test_empty_parameters(name):
     assert descend(getattr(optim, name)(0.1), frit.ones((3, 0)), [frit.ones((3, 0))]).tolist() == [[]] * 3
 
 
-@pytest.mark.parametrize("dtype", [frit.float32])
+@pytest.mark.parametrize("dtype", [frit.float32, frit.bfloat16])
 @pytest.mark.parametrize(
     ("name", "options"),
     [
@@ -176,6 +176,13 @@ def test_an_update_is_one_kernel_in_place(rng, name, options, dtype):
         frit.eval(model.parameters(), optimizer.state)
     assert counts["kernels"] == 3
     assert frit.get_peak_memory() - before < 1000
+
+
+def test_momentum_dies_out_without_becoming_subnormal():
+    optimizer, w = optim.Adam(1e-3, betas=(0.6, 0.999)), frit.ones(1)
+    descend(optimizer, w, [w] + [0 * w] * 250)
+    m = optimizer.state["w"]["m"].item()
+    assert m == 0 or 1e-30 < m < 1e-27
 
 
 def odd_tree(rng):

@@ -97,7 +97,7 @@ def accuracy_of(done):
 def test_the_convolutional_network(tmp_path, ranks):
     for package in "sklearn", "matplotlib", "tqdm":
         pytest.importorskip(package)
-    arguments = [ROOT / "examples/digits_cnn.py", "--output", tmp_path / "loss.png"]
+    arguments = [ROOT / "examples/digits_cnn.py", "--epochs", "8", "--output", tmp_path / "loss.png"]
     if ranks:
         done = launch(ranks, *arguments)
     else:

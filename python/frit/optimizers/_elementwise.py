@@ -148,18 +148,21 @@ class Adam(Formula):
         self.bias_correction = bias_correction
 
     def _scalars(self, dtype: Dtype) -> tuple[array, ...]:
-        """The rate and eps, which take in the bias correction so that it costs the elements nothing."""
+        """The rate and eps, which take in the bias correction, and an offset that rounds momentum."""
         rate, eps = self.learning_rate.astype(dtype), frit.array(self.eps, dtype)
+        offset = frit.array(frit.finfo(dtype).smallest_normal * 2**56, dtype)
         if not self.bias_correction:
-            return rate, eps
+            return rate, eps, offset
         step = self.step.astype(dtype)
         # 1 - beta**step would cancel most of its digits in the first steps.
         first, second = (-frit.expm1(step * (math.log(beta) if beta else -math.inf)) for beta in self.betas)
         root = frit.sqrt(second)
-        return rate * root / first, eps * root
+        return rate * root / first, eps * root, offset
 
     def _advance(self, g: array, w: array, state: Tree, scalars: tuple[array, ...]) -> array:
-        m = state["m"] = blend(state["m"], g, self.betas[0])
+        # Without gradients, m would decay to subnormal numbers and stay there, which slows the CPU fourfold.
+        # The offset rounds it to multiples of about 1e-28 in float32, for much less than a comparison costs.
+        m = state["m"] = blend(state["m"], g, self.betas[0]) + scalars[2] - scalars[2]
         v = state["v"] = blend(state["v"], squared(g), self.betas[1])
         return w - scalars[0] * m / (frit.sqrt(v) + scalars[1])
 
@@ -182,7 +185,7 @@ class AdamW(Adam):
         return *super()._scalars(dtype), 1 - self.learning_rate.astype(dtype) * self.weight_decay
 
     def _advance(self, g: array, w: array, state: Tree, scalars: tuple[array, ...]) -> array:
-        return super()._advance(g, scalars[2] * w, state, scalars)
+        return super()._advance(g, scalars[-1] * w, state, scalars)
 
 
 class Adamax(Adam):
