@@ -10,7 +10,7 @@ enum {
     TURNED_GROUP = 96, /* rows, so that a transposed a is read in runs of several lines */
     WINDOW_GROUP = 48, /* so that each tap is copied for many pixels at once */
     STREAMED_TILE_BYTES = 32 << 10,
-    TALLEST_TILE = 1536,
+    TALLEST_TILE = 2048,
     WIDEST_TILE = 4096, /* so that a group of rows is still in cache when it is finished */
     FEW_ROWS = 96,
     SHORTEST_TURNED_TILE = 192, /* its columns become runs of the result */
