@@ -8,7 +8,7 @@ PEERS_VENV ?= .venv-peers
 bin := $(abspath $(VENV))/bin
 peers := $(or $(PEERS),$(abspath $(PEERS_VENV))/bin/python)
 python := PYTHONPATH=$(abspath $(BUILD))/python $(bin)/python
-c_files = $(shell find include src python examples tests -name '*.[ch]' -o -name '*.inc')
+c_files = $(shell find include src python examples bench tests -name '*.[ch]' -o -name '*.inc')
 export PATH := $(bin):$(PATH)
 
 .PHONY: build demo digits digits-c clients test sanitize bench lint format clean help
