@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 from frit.distributed import _launch
 
 if TYPE_CHECKING:
-    from mpi4py.MPI import Intracomm
+    from mpi4py.MPI import Comm
 
 _BACKENDS = ("any", "mpi")
 _BACKENDS_OF_MLX = ("ring", "nccl", "jaccl")
@@ -20,7 +20,7 @@ class Group:
 
     def __init__(self) -> None:
         """This process alone."""
-        self._communicator: Intracomm | None = None
+        self._communicator: Comm | None = None
 
     def rank(self) -> int:
         """This process's number in the group, from 0."""

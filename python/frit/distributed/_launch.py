@@ -11,7 +11,7 @@ import frit
 from frit import _core
 
 if TYPE_CHECKING:
-    from mpi4py.MPI import Intracomm
+    from mpi4py.MPI import Comm
 
 
 def _launched_size() -> int | None:
@@ -51,7 +51,7 @@ def load() -> None:
         atexit.register(_abort_after_exception)
 
 
-def _share_cores(world: "Intracomm") -> None:
+def _share_cores(world: "Comm") -> None:
     """Divides each core among the ranks on this machine that may run on it."""
     from mpi4py import MPI
 
@@ -64,7 +64,7 @@ def _share_cores(world: "Intracomm") -> None:
         frit.set_threads(max(1, frit.get_threads() * len(own) // crowding))
 
 
-def join() -> "Intracomm":
+def join() -> "Comm":
     """All processes, on a communicator whose messages cannot meet those of the program's own MPI calls."""
     try:
         load()

@@ -20,12 +20,12 @@ from frit.distributed import _transport
 from frit.distributed._group import Group, init
 
 if TYPE_CHECKING:
-    from mpi4py.MPI import Intracomm
+    from mpi4py.MPI import Comm
 
-    from frit._device import Place
+    from frit._device import _Place
 
 
-def group_for(op: str, group: Group | None, stream: "Place") -> Group:
+def group_for(op: str, group: Group | None, stream: "_Place") -> Group:
     if stream is not None:
         resolve(op, "stream", stream)
     if not isinstance(group, Group | None):
@@ -33,11 +33,11 @@ def group_for(op: str, group: Group | None, stream: "Place") -> Group:
     return init() if group is None else group
 
 
-def _company(group: Group) -> "Intracomm | None":
+def _company(group: Group) -> "Comm | None":
     return group._communicator if group.size() > 1 else None
 
 
-def _peer(op: str, group: Group, rank: int) -> "Intracomm":
+def _peer(op: str, group: Group, rank: int) -> "Comm":
     communicator = _company(group)
     if communicator is None or operator.index(rank) == group.rank() or not 0 <= rank < group.size():
         raise ValueError(f"{op}: {rank} is not the rank of another process in {group}")
@@ -63,7 +63,7 @@ def _exchange(
     return result
 
 
-def all_sum(x: array, *, group: Group | None = None, stream: "Place" = None) -> array:
+def all_sum(x: array, *, group: Group | None = None, stream: "_Place" = None) -> array:
     """The elementwise sum of x over the group, by default all processes. It keeps the dtype, as `+` does."""
     group, x = group_for("all_sum", group, stream), frit.asarray(x)
     if (communicator := _company(group)) is None:
@@ -99,19 +99,20 @@ def _all_extreme(combine: _transport.Combine, x: array, group: Group) -> array:
     )
 
 
-def all_max(x: array, *, group: Group | None = None, stream: "Place" = None) -> array:
+def all_max(x: array, *, group: Group | None = None, stream: "_Place" = None) -> array:
     """The elementwise maximum of x over the group, by default all processes. NaN propagates."""
     return _all_extreme(frit.maximum, frit.asarray(x), group_for("all_max", group, stream))
 
 
-def all_min(x: array, *, group: Group | None = None, stream: "Place" = None) -> array:
+def all_min(x: array, *, group: Group | None = None, stream: "_Place" = None) -> array:
     """The elementwise minimum of x over the group, by default all processes. NaN propagates."""
     return _all_extreme(frit.minimum, frit.asarray(x), group_for("all_min", group, stream))
 
 
-def all_gather(x: array, *, group: Group | None = None, stream: "Place" = None) -> array:
+def all_gather(x: array, *, group: Group | None = None, stream: "_Place" = None) -> array:
     """Every rank's x, joined along the first axis in the order of ranks. A scalar counts as shape (1,)."""
-    group, x = group_for("all_gather", group, stream), frit.atleast_1d(frit.asarray(x))
+    group, x = group_for("all_gather", group, stream), frit.asarray(x)
+    x = x if x.ndim else x[None]
     if (communicator := _company(group)) is None:
         return x[...]
     shape = (len(x) * group.size(), *x.shape[1:])
@@ -127,7 +128,7 @@ def all_gather(x: array, *, group: Group | None = None, stream: "Place" = None) 
     )
 
 
-def sum_scatter(x: array, *, group: Group | None = None, stream: "Place" = None) -> array:
+def sum_scatter(x: array, *, group: Group | None = None, stream: "_Place" = None) -> array:
     """This rank's equal part of all_sum(x) along the first axis, for about half the traffic."""
     group, x = group_for("sum_scatter", group, stream), frit.asarray(x)
     if (communicator := _company(group)) is None:
@@ -146,7 +147,7 @@ def sum_scatter(x: array, *, group: Group | None = None, stream: "Place" = None)
     )
 
 
-def send(x: array, dst: int, *, group: Group | None = None, stream: "Place" = None) -> array:
+def send(x: array, dst: int, *, group: Group | None = None, stream: "_Place" = None) -> array:
     """Sends x to the rank dst, and gives x. It may wait until dst receives.
 
     Derivatives do not travel with it. Under vmap, the batch is sent only if the result is used.
@@ -163,7 +164,7 @@ def send(x: array, dst: int, *, group: Group | None = None, stream: "Place" = No
 
 
 def recv(
-    shape: Sequence[int], dtype: Dtype, src: int, *, group: Group | None = None, stream: "Place" = None
+    shape: Sequence[int], dtype: Dtype, src: int, *, group: Group | None = None, stream: "_Place" = None
 ) -> array:
     """Waits for the next array that the rank src sends, which must have this shape and dtype."""
     communicator = _peer("recv", group_for("recv", group, stream), src)
@@ -172,7 +173,7 @@ def recv(
     return _effect(lambda _: _transport.recv(communicator, "recv", src, shape, dtype), None, shape, dtype)
 
 
-def recv_like(x: array, src: int, *, group: Group | None = None, stream: "Place" = None) -> array:
+def recv_like(x: array, src: int, *, group: Group | None = None, stream: "_Place" = None) -> array:
     """recv with the shape and dtype of x. Under vmap, a mapped x receives a batch."""
     group, x = group_for("recv_like", group, stream), frit.asarray(x)
     communicator = _peer("recv_like", group, src)

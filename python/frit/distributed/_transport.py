@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pickle import PickleBuffer
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import frit
 from frit import Dtype, array
 
 if TYPE_CHECKING:
-    from mpi4py.MPI import Datatype, Intracomm, Op
+    from mpi4py.MPI import Comm, Datatype, Op
 
 Combine: TypeAlias = Callable[[array, array], array]
 
@@ -37,7 +37,7 @@ def _bytes_of(x: array) -> memoryview:
 def _blank(shape: Sequence[int], dtype: Dtype) -> tuple[array, memoryview]:
     """A new array, and its bytes to fill. Once those are let go, its memory can be reused like any other."""
     result = frit.zeros(shape, dtype)
-    return result, PickleBuffer(result).raw()
+    return result, PickleBuffer(cast("Any", result)).raw()
 
 
 def _pieces(data: memoryview) -> Iterator[memoryview]:
@@ -83,7 +83,7 @@ def _reduction(combine: Combine, dtype: Dtype) -> tuple["Datatype", "Op"]:
     return _opaque_type(dtype), _custom_op(combine)
 
 
-def all_reduce(communicator: "Intracomm", combine: Combine, x: array) -> array:
+def all_reduce(communicator: "Comm", combine: Combine, x: array) -> array:
     datatype, op = _reduction(combine, x.dtype)
     source, (result, target) = _bytes_of(x), _blank(x.shape, x.dtype)
     for terms, totals in zip(_pieces(source), _pieces(target), strict=True):
@@ -91,7 +91,7 @@ def all_reduce(communicator: "Intracomm", combine: Combine, x: array) -> array:
     return result
 
 
-def sum_scatter(communicator: "Intracomm", shape: Sequence[int], x: array) -> array:
+def sum_scatter(communicator: "Comm", shape: Sequence[int], x: array) -> array:
     datatype, op = _reduction(frit.add, x.dtype)
     source, (result, target) = _bytes_of(x), _blank(shape, x.dtype)
     if len(source) <= PIECE:
@@ -105,7 +105,7 @@ def sum_scatter(communicator: "Intracomm", shape: Sequence[int], x: array) -> ar
     return result
 
 
-def all_gather(communicator: "Intracomm", shape: Sequence[int], x: array) -> array:
+def all_gather(communicator: "Comm", shape: Sequence[int], x: array) -> array:
     source, (result, target) = _bytes_of(x), _blank(shape, x.dtype)
     if len(target) <= PIECE:
         communicator.Allgather(source, target)
@@ -117,13 +117,13 @@ def all_gather(communicator: "Intracomm", shape: Sequence[int], x: array) -> arr
     return result
 
 
-def send(communicator: "Intracomm", dst: int, x: array) -> array:
+def send(communicator: "Comm", dst: int, x: array) -> array:
     for piece in _pieces(_bytes_of(x)):
         communicator.Send(piece, dst)
     return x
 
 
-def recv(communicator: "Intracomm", op: str, src: int, shape: Sequence[int], dtype: Dtype) -> array:
+def recv(communicator: "Comm", op: str, src: int, shape: Sequence[int], dtype: Dtype) -> array:
     from mpi4py import MPI
 
     result, target = _blank(shape, dtype)

@@ -8,7 +8,7 @@ from frit.distributed import Group, all_sum
 from frit.distributed._operations import group_for
 
 if TYPE_CHECKING:
-    from frit._device import Place
+    from frit._device import _Place
 
 
 def _buckets(leaves: list[array], limit: int) -> list[list[int]]:
@@ -29,7 +29,7 @@ def average_gradients(
     gradients: Any,
     group: Group | None = None,
     all_reduce_size: int = 32 << 20,
-    communication_stream: "Place" = None,
+    communication_stream: "_Place" = None,
 ) -> Any:
     """The mean of a tree of arrays over the group, by default all processes, whose trees must be alike.
 
