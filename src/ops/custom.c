@@ -45,3 +45,20 @@ frit_status fr_attach_rules(frit_scope *s, fr_hook *hook, frit_array *const *inp
     fr_free(all);
     return status;
 }
+
+frit_array *fr_with_derivatives(frit_scope *t, frit_array *x, frit_array *y, frit_vjp_rule *vjp,
+                                frit_jvp_rule *jvp, void *context) {
+    if (fr_failed(y) || !fr_is_traced(y)) return y;
+    fr_hook *hook = fr_hook_new((fr_hook){.vjp = vjp, .jvp = jvp, .context = context});
+    if (!hook) return fr_own(t, fr_out_of_memory());
+    frit_status status = fr_attach_rules(t, hook, &x, 1, &y, 1);
+    fr_hook_release(hook);
+    return status == FRIT_OK ? y : fr_reported(t, status);
+}
+
+frit_array *fr_root_of_sum(frit_scope *t, frit_array *sum, double exponent) {
+    bool traced = !fr_failed(sum) && fr_is_traced(sum);
+    frit_array *base = traced ? frit_where(t, sum, sum, frit_int(t, 1)) : sum;
+    frit_array *root = exponent == 0.5 ? frit_sqrt(t, base) : frit_power(t, base, frit_float(t, exponent));
+    return traced ? frit_where(t, sum, root, frit_int(t, 0)) : root;
+}

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "ops/summary.h"
+#include "ops/tracing.h"
 
 frit_array *fr_summary_begin(fr_summary *r, frit_scope *s, const char *name, frit_array *a,
                              const int32_t *axes, int32_t count, bool keepdims, frit_dtype dtype) {
@@ -136,7 +137,8 @@ static frit_array *spread(frit_scope *s, const char *name, frit_array *a, const 
     frit_array *squares = fr_squared_magnitude(t, frit_subtract(t, x, float_mean(&r, x)));
     frit_array *freedom = frit_float(t, fmax((double)r.count - correction, 0));
     frit_array *variance = frit_divide(t, fr_reduce(&r, FR_OP_SUM, squares), freedom);
-    return fr_summary_end(&r, cast(&r, root ? frit_sqrt(t, variance) : variance, fr_real_dtype(dtype)));
+    return fr_summary_end(&r,
+                          cast(&r, root ? fr_root_of_sum(t, variance, 0.5) : variance, fr_real_dtype(dtype)));
 }
 
 frit_array *frit_var(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count, bool keepdims,

@@ -13,13 +13,8 @@ static void differentiate(frit_scope *s, frit_array *const *inputs, frit_array *
 
 /* With a rule of its own, a backward pass needs only the result, and not the exponentials too. */
 static frit_array *with_rule(frit_scope *t, frit_array *x, frit_array *y, fr_mask axes) {
-    if (fr_failed(y) || !fr_is_traced(y) || fr_is_complex(y->dtype)) return y;
-    fr_hook *hook = fr_hook_new(
-        (fr_hook){.vjp = differentiate, .jvp = differentiate, .context = (void *)(uintptr_t)axes});
-    if (!hook) return fr_own(t, fr_out_of_memory());
-    frit_status status = fr_attach_rules(t, hook, &x, 1, &y, 1);
-    fr_hook_release(hook);
-    return status == FRIT_OK ? y : fr_reported(t, status);
+    if (fr_is_complex(frit_dtype_of(y))) return y;
+    return fr_with_derivatives(t, x, y, differentiate, differentiate, (void *)(uintptr_t)axes);
 }
 
 frit_array *frit_softmax(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count) {

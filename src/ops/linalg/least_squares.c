@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "ops/linalg/problem.h"
+#include "ops/tracing.h"
 
 static double default_tolerance(const fr_problem *p) {
     return (double)fr_max(p->m, p->n) * (fr_real_dtype(p->dtype) == FRIT_FLOAT32 ? FLT_EPSILON : DBL_EPSILON);
@@ -32,6 +33,33 @@ frit_array *frit_matrix_rank(frit_scope *s, frit_array *a, frit_array *rtol) {
     return fr_problem_end(&p, frit_sum(t, kept, FRIT_AXES(-1), false, frit_default_int()));
 }
 
+/* x y z, where y is shaped like the adjoint of the others, by way of the smaller square. */
+static frit_array *triple(frit_scope *s, frit_array *x, frit_array *y, frit_array *z) {
+    return frit_extent(x, -2) <= frit_extent(x, -1) ? frit_matmul(s, frit_matmul(s, x, y), z)
+                                                    : frit_matmul(s, x, frit_matmul(s, y, z));
+}
+
+/* How `p`, the pseudo-inverse of `a`, changes at constant rank. The SVD's own rule fails at equal values. */
+static frit_array *pinv_change(frit_scope *s, frit_array *a, frit_array *p, frit_array *change) {
+    frit_array *p_h = fr_adjoint(s, p), *change_h = fr_adjoint(s, change);
+    frit_array *left = triple(s, p, p_h, change_h), *right = triple(s, change_h, p_h, p);
+    left = frit_subtract(s, left, triple(s, left, a, p));
+    right = frit_subtract(s, right, triple(s, p, a, right));
+    return frit_subtract(s, frit_add(s, left, right), triple(s, p, change, p));
+}
+
+static void pinv_tangent(frit_scope *s, frit_array *const *inputs, frit_array *const *outputs,
+                         frit_array *const *given, frit_array **results, void *context) {
+    (void)context;
+    results[0] = pinv_change(s, inputs[0], outputs[0], given[0]);
+}
+
+static void pinv_cotangent(frit_scope *s, frit_array *const *inputs, frit_array *const *outputs,
+                           frit_array *const *given, frit_array **results, void *context) {
+    (void)context;
+    results[0] = pinv_change(s, fr_adjoint(s, inputs[0]), fr_adjoint(s, outputs[0]), given[0]);
+}
+
 frit_array *frit_pinv(frit_scope *s, frit_array *a, frit_array *rtol) {
     fr_problem p;
     frit_scope *t = fr_problem_begin(&p, s, "pinv", false, &a, 1);
@@ -40,7 +68,10 @@ frit_array *frit_pinv(frit_scope *s, frit_array *a, frit_array *rtol) {
     frit_array *weights =
         frit_where(t, significant(&p, svd[1], rtol), frit_reciprocal(t, svd[1]), frit_int(t, 0));
     frit_array *v = frit_multiply(t, fr_adjoint(t, svd[2]), frit_expand_dims(t, weights, FRIT_AXES(-2)));
-    return fr_problem_end(&p, frit_matmul(t, v, fr_adjoint(t, svd[0])));
+    frit_array *inverse = frit_matmul(t, v, fr_adjoint(t, svd[0])), *like = fr_adjoint(t, inverse);
+    if (fr_failed(like)) return fr_problem_end(&p, like);
+    a = fr_broadcast(t, p.name, p.a, like->shape, like->ndim); /* rtol may have added axes */
+    return fr_problem_end(&p, fr_with_derivatives(t, a, inverse, pinv_cotangent, pinv_tangent, NULL));
 }
 
 /* The R of [A B] makes a short problem with the same solution and singular values. */

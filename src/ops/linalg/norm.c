@@ -1,8 +1,8 @@
 /* Norms of vectors and matrices. Their steps keep the reduced axes until the end. */
 #include <math.h>
 
-#include "core/tape.h"
 #include "ops/linalg/problem.h"
+#include "ops/tracing.h"
 
 typedef struct {
     const char *name;
@@ -68,7 +68,10 @@ static frit_array *of_any_order(const along *r, frit_array *sizes, double order)
     frit_array *usable = frit_logical_and(t, frit_isfinite(t, scale), scale);
     scale = frit_where(t, usable, scale, frit_int(t, 1));
     frit_array *powers = frit_power(t, frit_divide(t, sizes, scale), frit_float(t, order));
-    return frit_multiply(t, scale, frit_power(t, sum(r, powers), frit_float(t, 1 / order)));
+    frit_array *total = sum(r, powers);
+    return frit_multiply(t, scale,
+                         order > 0 ? fr_root_of_sum(t, total, 1 / order)
+                                   : frit_power(t, total, frit_float(t, 1 / order)));
 }
 
 static frit_array *vector_norm(const along *r, frit_array *a, double order) {

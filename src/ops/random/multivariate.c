@@ -1,5 +1,26 @@
 /* Correlated normals. */
+#include <math.h>
+
 #include "ops/random/sampling.h"
+#include "ops/tracing.h"
+
+static frit_array *transposed(frit_scope *t, frit_array *a) { return frit_swapaxes(t, a, -1, -2); }
+
+/* A change D of the covariance changes its root R by the X with R X + X R = D. That map is its own transpose,
+ * and holds at equal eigenvalues, where the rule of eigh does not. */
+static void differentiate(frit_scope *s, frit_array *const *inputs, frit_array *const *outputs,
+                          frit_array *const *given, frit_array **results, void *context) {
+    (void)inputs, (void)context;
+    frit_array *eigen[2];
+    frit_eigh(s, outputs[0], false, eigen);
+    frit_array *basis = eigen[1], *back = transposed(s, basis);
+    frit_array *sums = frit_add(s, frit_expand_dims(s, eigen[0], FRIT_AXES(-1)),
+                                frit_expand_dims(s, eigen[0], FRIT_AXES(-2)));
+    frit_array *change =
+        frit_matmul(s, back, frit_matmul(s, frit_add(s, given[0], transposed(s, given[0])), basis));
+    change = frit_divide(s, change, frit_where(s, sums, frit_add(s, sums, sums), frit_float(s, INFINITY)));
+    results[0] = frit_matmul(s, basis, frit_matmul(s, change, back));
+}
 
 /* The symmetric square root, which unlike a Cholesky factor exists for singular covariances too. */
 static frit_array *square_root(frit_scope *t, frit_array *covariance) {
@@ -7,7 +28,8 @@ static frit_array *square_root(frit_scope *t, frit_array *covariance) {
     frit_eigh(t, covariance, false, eigen);
     frit_array *spreads = frit_sqrt(t, frit_maximum(t, eigen[0], frit_int(t, 0)));
     frit_array *scaled = frit_multiply(t, eigen[1], frit_expand_dims(t, spreads, FRIT_AXES(-2)));
-    return frit_matmul(t, scaled, frit_swapaxes(t, eigen[1], -1, -2));
+    return fr_with_derivatives(t, covariance, frit_matmul(t, scaled, transposed(t, eigen[1])), differentiate,
+                               differentiate, NULL);
 }
 
 frit_array *frit_random_multivariate_normal(frit_scope *s, frit_array *mean, frit_array *covariance,

@@ -44,14 +44,16 @@ static frit_array *broken_line(frit_scope *t, frit_array *x, frit_array *xp, fri
     frit_array *rises = frit_subtract(t, but_first(t, fp), but_last(t, fp));
     rises =
         frit_where(t, frit_isinf(t, but_last(t, fp)), frit_add(t, but_first(t, fp), but_last(t, fp)), rises);
-    frit_array *slopes = frit_divide(t, rises, frit_subtract(t, but_first(t, xp), but_last(t, xp)));
+    /* Nothing falls in a segment without width, but its infinite slope would spoil a gradient. */
+    frit_array *widths = frit_subtract(t, but_first(t, xp), but_last(t, xp));
+    frit_array *slopes = frit_divide(t, rises, frit_where(t, widths, widths, frit_int(t, 1)));
     slopes = frit_concatenate(t, FRIT_ARRAYS(slopes, level), 0);
 
     frit_array *segment = frit_searchsorted(t, but_first(t, xp), x, true);
     frit_array *run = frit_subtract(t, x, frit_take(t, xp, segment, 0)),
                *start = frit_take(t, fp, segment, 0);
     frit_array *y = frit_add(t, frit_multiply(t, frit_take(t, slopes, segment, 0), run), start);
-    y = frit_where(t, frit_equal(t, run, zero), start, y);
+    y = frit_where(t, frit_logical_and(t, frit_equal(t, run, zero), frit_isnan(t, y)), start, y);
     y = frit_where(t, frit_less(t, x, at(t, xp, 0)), left ? left : at(t, fp, 0), y);
     y = frit_where(t, frit_greater(t, x, at(t, xp, -1)), right ? right : at(t, fp, -1), y);
     return fr_cast(t, "interp", y, dtype);

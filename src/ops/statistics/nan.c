@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "ops/summary.h"
+#include "ops/tracing.h"
 
 static bool may_hold_nan(const frit_array *a) { return fr_is_inexact(frit_dtype_of(a)); }
 
@@ -70,13 +71,15 @@ static frit_array *spread(frit_scope *s, const char *name, frit_array *a, const 
     frit_scope *t = &r.scope;
     frit_dtype dtype = fr_inexact_dtype(a->dtype);
     frit_array *x = fr_cast(t, name, a, fr_compute_dtype(dtype)), *present = count_present(&r, x);
-    frit_array *squares = fr_squared_magnitude(t, frit_subtract(t, x, mean_of(&r, x, present)));
-    frit_array *sum = fr_reduce(&r, FR_OP_SUM, frit_where(t, frit_equal(t, x, x), squares, frit_int(t, 0)));
+    /* Squaring a NaN before it is dropped would put it into the gradient. */
+    frit_array *deviations =
+        frit_where(t, frit_equal(t, x, x), frit_subtract(t, x, mean_of(&r, x, present)), frit_int(t, 0));
+    frit_array *sum = fr_reduce(&r, FR_OP_SUM, fr_squared_magnitude(t, deviations));
     frit_array *freedom = frit_subtract(t, present, frit_float(t, correction));
     freedom = frit_where(t, frit_greater(t, freedom, frit_int(t, 0)), freedom, frit_float(t, NAN));
     frit_array *variance = frit_divide(t, sum, freedom);
-    return fr_summary_end(&r,
-                          fr_cast(t, name, root ? frit_sqrt(t, variance) : variance, fr_real_dtype(dtype)));
+    return fr_summary_end(
+        &r, fr_cast(t, name, root ? fr_root_of_sum(t, variance, 0.5) : variance, fr_real_dtype(dtype)));
 }
 
 frit_array *frit_nanvar(frit_scope *s, frit_array *a, const int32_t *axes, int32_t count, bool keepdims,
