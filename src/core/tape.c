@@ -22,6 +22,8 @@ bool fr_is_worth_taping(const frit_array *a) {
     return tape && (tape != current || tape->open_count > 1 || !tape->backward_count);
 }
 
+bool fr_tape_prefers_waiting(void) { return current && current->update_count > FR_FEW_UPDATES; }
+
 fr_tape *fr_tape_open(void) {
     if (!current && (current = fr_malloc(sizeof *current))) *current = (fr_tape){0};
     if (current) current->open_count++;
@@ -57,6 +59,7 @@ static void append(fr_tape *tape, fr_entry *entry, frit_array *const *inputs, fr
         results[i]->slot = tape->slot_count++;
         atomic_store_explicit(&results[i]->tape, tape, memory_order_relaxed);
     }
+    if (fr_is_update(results[0]->op)) tape->update_count++;
     tape->last = entry;
 }
 

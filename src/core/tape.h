@@ -45,8 +45,11 @@ struct fr_tape {
     fr_entry *last;
     int32_t slot_count, open_count;
     bool compiling;
-    int32_t backward_count; /* of the backward passes that are running */
+    _Atomic int32_t update_count; /* of its assignments and scatters */
+    int32_t backward_count;       /* of the backward passes that are running */
 };
+
+static inline bool fr_is_update(int op) { return fr_is_scatter(op) || op == FR_OP_SLICE_UPDATE; }
 
 static inline bool fr_is_traced(const frit_array *a) {
     return atomic_load_explicit(&a->tape, memory_order_relaxed) != NULL;
@@ -60,6 +63,11 @@ void fr_tape_close(void);
 /* Whether operations on an array go on its tape. Nothing will read those of the backward pass of the only
  * open transform, and the tape would keep every cotangent that a long pass has to evaluate on its way. */
 bool fr_is_worth_taping(const frit_array *a);
+
+/* Whether this thread's tape holds so many versions of assigned arrays that evaluation should wait until it
+ * closes. Until then each would be a copy; afterwards they can take over each other's memory. */
+enum { FR_FEW_UPDATES = 32 };
+bool fr_tape_prefers_waiting(void);
 
 /* Other threads may work on traced arrays, so hold this to read a tape or a node's slot. */
 void fr_tape_lock(void);

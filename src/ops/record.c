@@ -87,7 +87,7 @@ static void link_inputs(frit_array *a, frit_array *const *inputs, int32_t count)
 
 static bool has_outgrown_graph(frit_array *a) {
     if (a->abstract) return false;
-    if (a->depth > (a->inflated ? DEEPEST_INFLATED : DEEPEST)) return true;
+    if (a->depth > (a->inflated ? DEEPEST_INFLATED : DEEPEST) && !fr_tape_prefers_waiting()) return true;
     if (a->pinned_bytes <= MOST_PINNED_BYTES || a->inflated) return false;
     /* The estimate counts an array once for each path to it, and those that the user holds too, so the graph
      * has to be walked. After a long walk in vain, the next waits until more memory is in use. */

@@ -63,8 +63,12 @@ frit_status fr_script_replay(const fr_script *script, frit_scope *s, frit_array 
     if (!as_traced && !(fits(script, inputs, true) && fr_script_takes_any_extents(script)))
         return fr_report(FRIT_ERROR_VALUE, "%s: the inputs changed during the call", NAME);
     frit_scope inner, *t = fr_scope_begin(&inner, s);
+    /* Values that later lines need keep versions of assigned arrays, as a tape does. */
+    fr_tape *tape = script->update_count > FR_FEW_UPDATES ? fr_tape_open() : NULL;
+    if (tape) tape->update_count = script->update_count;
     frit_status status =
         fr_script_run(script, t, inputs, as_traced ? fr_redo : redo_with_other_extents, NULL, outputs);
+    if (tape) fr_tape_close();
     for (int32_t i = 0; i < script->output_count && status == FRIT_OK; i++)
         outputs[i] = fr_strong(s, NAME, outputs[i] ? outputs[i] : script->outputs[i]);
     fr_scope_clear(t);

@@ -15,6 +15,15 @@ static frit_status push_multilinear(frit_scope *t, const fr_entry *entry, frit_a
     return FRIT_OK;
 }
 
+/* The primitive itself, on the tangents of its first `count` inputs, which it only moves or adds. */
+static frit_status push_linear(frit_scope *t, const fr_entry *entry, frit_array **tangents, int32_t count,
+                               frit_array **result) {
+    for (int32_t i = 0; i < entry->input_count; i++)
+        if (!tangents[i]) tangents[i] = i < count ? fr_zeros_like(t, entry->inputs[i]) : entry->inputs[i];
+    *result = fr_record_again(t, fr_recipe_of(entry, tangents), tangents);
+    return FRIT_OK;
+}
+
 /* The reverse rule is a linear function of its cotangent, whose own reverse derivative is the forward rule.
  * So it is traced on a placeholder, and is never computed. */
 static frit_status push_by_transposing(frit_scope *t, const fr_entry *entry, frit_array **tangents,
@@ -55,8 +64,12 @@ static frit_status push(frit_scope *t, const fr_entry *entry, frit_array **tange
     for (int32_t i = 0; i < entry->input_count; i++) varies |= tangents[i] != NULL;
     if (!varies) return FRIT_OK;
     if (entry->kind == FR_ENTRY_CUSTOM) return push_custom(t, entry, tangents, results);
-    return fr_is_multilinear(entry->results[0]->op) ? push_multilinear(t, entry, tangents, results)
-                                                    : push_by_transposing(t, entry, tangents, results);
+    fr_op op = entry->results[0]->op;
+    if (op == FR_OP_CONCATENATE) return push_linear(t, entry, tangents, entry->input_count, results);
+    if (op == FR_OP_SLICE_UPDATE || op == FR_OP_SCATTER || op == FR_OP_SCATTER_ADD)
+        return push_linear(t, entry, tangents, 2, results);
+    return fr_is_multilinear(op) ? push_multilinear(t, entry, tangents, results)
+                                 : push_by_transposing(t, entry, tangents, results);
 }
 
 frit_status fr_trace_jvp(const fr_trace *trace, frit_scope *s, frit_array *const *outputs, int32_t count,

@@ -66,6 +66,7 @@ static void add_line(const extraction *x, fr_entry *entry) {
     for (int32_t i = 0; i < entry->result_count; i++)
         x->numbers[entry->slot - x->trace->first_slot + i] = script->value_count++;
     script->widest = (int32_t)fr_max(script->widest, entry->input_count);
+    script->update_count += fr_is_update(entry->results[0]->op);
     atomic_fetch_add_explicit(&entry->references, 1, memory_order_relaxed);
     script->lines[script->line_count++] = line;
 }

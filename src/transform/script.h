@@ -19,7 +19,8 @@ struct fr_script {
     fr_arena arena;
     const char *name;
     int32_t variable_count, output_count, line_count, value_count;
-    int32_t widest; /* the most inputs of a line */
+    int32_t widest;       /* the most inputs of a line */
+    int32_t update_count; /* among the lines */
     fr_line *lines;
     int32_t *output_sources;
     int32_t *last_uses;                /* of each value: a line, or line_count for an output */

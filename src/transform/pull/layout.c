@@ -35,9 +35,15 @@ void fr_pull_slice(const fr_pull *p) {
 
 void fr_pull_slice_update(const fr_pull *p) {
     fr_region region = region_of(p->node, p->x[1]);
-    /* As a view, this part would keep the cotangent from being cleared in place. */
-    if (fr_wants(p, 1)) fr_give(p, 1, fr_row_major(p->t, FR_GRAD, fr_slice(p->t, p->g, &region)));
-    if (fr_wants(p, 0)) fr_give(p, 0, fr_slice_update(p->t, p->g, &region, fr_zeros_like(p->t, p->x[1])));
+    /* The cotangent can be cleared in place only once this part has been copied out, so the zeros wait for
+     * it. */
+    frit_array *part = fr_slice(p->t, p->g, &region);
+    if (!fr_failed(part)) part = fr_row_major(p->t, FR_GRAD, part);
+    fr_give(p, 1, part);
+    if (!fr_wants(p, 0)) return;
+    frit_array *zeros =
+        fr_wants(p, 1) ? fr_only_where(p->t, frit_bool(p->t, false), part) : fr_zeros_like(p->t, p->x[1]);
+    fr_give(p, 0, fr_slice_update(p->t, p->g, &region, zeros));
 }
 
 void fr_pull_unfold(const fr_pull *p) {
