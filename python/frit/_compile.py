@@ -2,7 +2,7 @@
 
 from frit import _core
 from frit._core import _describe, _leaves, _rebuild, _refill, array
-from frit._trees import Snapshot, named_after
+from frit._trees import Snapshot, isolated, named_after
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class _Compiled:
     def call(self, arguments: "tuple[tuple[Any, ...], dict[str, Any]]") -> "Any":
         leaves, key = _describe(arguments, self.state, _EXTENTS)
         if key is None:
-            return self.fun(*arguments[0], **arguments[1])
+            return self.fun(*isolated(arguments[0]), **isolated(arguments[1]))
         if self.shapeless and key not in self.scripts:
             any_extents = _describe(arguments, self.state, _RANK)[1]
             key = any_extents if any_extents in self.scripts else key
@@ -109,7 +109,7 @@ def compile(
     def transformed(*args: "Any", **kwargs: "Any") -> "Any":
         # A trace made earlier could take what the open transform varies for a constant.
         if not _enabled or _core._is_tracing():
-            return fun(*args, **kwargs)
+            return fun(*isolated(args), **isolated(kwargs))
         return compiled.call((args, kwargs))
 
     return named_after(fun, transformed)

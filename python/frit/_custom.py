@@ -12,9 +12,12 @@ _OP = "custom_function"
 
 
 def _derivatives(what: str, given: "Any", tree: "Any") -> "list[Any]":
-    """A rule may give just the arrays, or the whole structure with None for zero."""
+    """A rule may give just the arrays, or the whole structure with None or 0 for zero."""
     arrays = _leaves(given)
-    return arrays if len(arrays) == len(_leaves(tree)) else for_arrays(_OP, what, given, tree)
+    if len(arrays) == len(_leaves(tree)):
+        return arrays
+    items = for_arrays(_OP, what, given, tree)
+    return [None if isinstance(item, int | float) and item == 0 else item for item in items]
 
 
 def _only_arrays(tree: "Any") -> "Any":

@@ -2,7 +2,7 @@
 
 from frit import _core
 from frit._core import _leaves, _rebuild, array
-from frit._trees import named_after, spread
+from frit._trees import isolated, named_after, spread
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,12 +25,14 @@ class _Differentiation:
     ) -> None:
         self.op, self.fun = op, fun
         self.names = [argnames] if isinstance(argnames, str) else list(argnames)
-        positions = [argnums] if isinstance(argnums, int) else argnums
-        if positions is None:
-            positions = [] if self.names else [0]
-        if not all(isinstance(i, int) for i in positions) or not all(isinstance(n, str) for n in self.names):
+        if argnums is None:
+            argnums = [] if self.names else [0]
+        positions: Any = argnums if hasattr(argnums, "__len__") else [argnums]
+        if not all(hasattr(i, "__index__") for i in positions) or not all(
+            isinstance(n, str) for n in self.names
+        ):
             raise TypeError(f"{op}: argnums are ints and argnames are strings")
-        self.positions = sorted(positions)
+        self.positions = sorted(map(int, positions))
         chosen = [*self.positions, *self.names]
         if not chosen or len(set(chosen)) < len(chosen) or min(self.positions, default=0) < 0:
             raise ValueError(f"{op}: needs distinct arguments, counted from 0, but got {chosen}")
@@ -206,4 +208,8 @@ def vmap(fun: "Callable[_P, _R]", in_axes: "Any" = 0, out_axes: "Any" = 0) -> "C
 
 def checkpoint(fun: "Callable[_P, _R]") -> "Callable[_P, _R]":
     """A function like fun, whose intermediate values a backward pass computes again rather than keeps."""
-    return named_after(fun, lambda *args, **kwargs: _core._checkpoint(lambda: fun(*args, **kwargs)))
+
+    def transformed(*args: "Any", **kwargs: "Any") -> "Any":
+        return _core._checkpoint(lambda: fun(*isolated(args), **isolated(kwargs)))
+
+    return named_after(fun, transformed)

@@ -18,6 +18,15 @@ def named_after(fun: "Callable[..., Any]", wrapper: "Callable[..., Any]") -> "Ca
     return update_wrapper(wrapper, fun, updated=())
 
 
+def isolated(tree: "Any") -> "Any":
+    """A copy that a function may assign to. Subclasses, such as modules, have an identity and stay."""
+    if type(tree) is dict:
+        return {key: isolated(child) for key, child in tree.items()}
+    if type(tree) in (list, tuple):
+        return type(tree)(map(isolated, tree))
+    return tree[...] if isinstance(tree, array) else tree
+
+
 def spread(op: str, what: str, prefix: "Any", tree: "Any") -> "list[tuple[Any, Any]]":
     """Pairs each leaf of a tree with the leaf of `prefix` that stands for it or for a branch above it."""
     if isinstance(prefix, dict) and isinstance(tree, dict) and prefix.keys() == tree.keys():

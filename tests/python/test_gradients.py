@@ -222,6 +222,88 @@ def test_a_backward_pass_that_evaluates_on_its_way_keeps_no_old_cotangents():
     assert frit.get_peak_memory() - before <= 10 * x.nbytes
 
 
+def recurrence(x):
+    x = x * 1
+    for i in range(1, len(x)):
+        x[i] += frit.tanh(x[i - 1] * x[i - 1])
+    return x.sum()
+
+
+def stacked_rows(x):
+    return frit.stack([frit.sin(row) for row in x]).sum()
+
+
+@pytest.mark.once
+@pytest.mark.parametrize("function", [recurrence, stacked_rows])
+@pytest.mark.parametrize(
+    "transform",
+    [
+        grad,
+        lambda f: lambda x: frit.jvp(f, [x], [x]),
+        lambda f: grad(lambda x: frit.square(grad(f)(x)).sum()),
+        lambda f: frit.compile(grad(f)),
+        lambda f: lambda x: frit.vmap(grad(f))(x[None]),
+    ],
+)
+def test_a_loop_over_rows_keeps_few_versions_of_its_array(function, transform):
+    x = frit.full((400, 256), 0.1)
+    frit.eval(x)
+    frit.reset_peak_memory()
+    before = frit.get_active_memory()
+    frit.eval(transform(function)(x))
+    assert frit.get_peak_memory() - before <= 40 * x.nbytes
+
+
+KEY = frit.random.key(1)
+KNOTS, LEVELS = array([0.0, 1, 1, 2]), array([0.0, 1, 2, 4])
+SWAP = array([[0.0, 1], [1, 0]])
+
+
+@pytest.mark.parametrize(
+    ("function", "point", "want"),
+    [
+        (frit.std, [3.0, 3], [0, 0]),
+        (frit.nanstd, [3.0, 3, np.nan], [0, 0, 0]),
+        (lambda x: frit.linalg.norm(x, 3), [0.0, 0], [0, 0]),
+        (lambda x: frit.interp(x, KNOTS, LEVELS), [0.0, 1], [1, 2]),
+        (lambda x: frit.interp(array([0.5, 1.5]), KNOTS, x), [0.0, 1, 2, 4], [0.5] * 4),
+        (lambda x: frit.linalg.pinv(frit.eye(2) + x * SWAP)[0, 1], [0.0], [-1]),
+        (lambda x: frit.linalg.pinv(frit.diag(x)), [2.0, 0], [-0.25, 0]),
+    ],
+)
+def test_points_where_a_step_is_not_smooth(function, point, want):
+    def total(x):
+        return function(x).sum()
+
+    np.testing.assert_allclose(grad(total)(array(point)), want, atol=1e-6)
+    _, (tangent,) = frit.jvp(total, [array(point)], [frit.ones(len(point))])
+    np.testing.assert_allclose(tangent, sum(want), atol=1e-6)
+
+
+def test_correlated_normals_at_the_identity():
+    def draw(correlation):
+        return frit.random.multivariate_normal(frit.zeros(2), frit.eye(2) + correlation * SWAP, key=KEY)
+
+    np.testing.assert_allclose(frit.jacobian(draw)(array(0.0)), draw(0)[::-1] / 2, rtol=1e-5)
+
+
+@pytest.mark.parametrize("wrap", [frit.checkpoint, frit.compile])
+def test_assigning_to_an_argument_stays_inside(wrap):
+    @wrap
+    def doubled(tree):
+        tree["x"] *= 2
+        return tree["x"]
+
+    assert grad(lambda x: doubled({"x": x}) + x)(array(1.0)) == 3
+
+
+def test_numpy_argnums_and_a_rule_that_gives_zero():
+    product = frit.custom_function(lambda a, b: a * b)
+    product.vjp(lambda primals, cotangent, output: (7 * cotangent, 0))
+    assert values(grad(product, np.arange(2))(array(2.0), array(3.0))) == (7, 0)
+    assert grad(product, np.int64(0))(array(2.0), array(3.0)) == 7
+
+
 def test_a_long_chain():
     def f(x):
         for _ in range(20_000):
