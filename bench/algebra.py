@@ -6,7 +6,7 @@ import argparse
 import importlib
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,13 +25,13 @@ CALLS = {
     "norm": "xp.linalg.vector_norm(a, axis=-1)",
 }
 SQUARE = ["inv", "solve", "cholesky", "qr", "eigh", "svd"]
-SHAPES = {
+SHAPES: dict[tuple[int, ...], list[str]] = {
     (10_000, 3, 3): SQUARE,
     (100, 32, 32): SQUARE,
     (1000, 1000): SQUARE,
     (50_000, 50): ["qr", "svd", "lstsq", "norm"],
 }
-EQUATIONS = {
+EQUATIONS: dict[str, Sequence[tuple[int, ...]]] = {
     "ij,ij->i": [(2000, 1000)] * 2,
     "bij,bj->bi": [(200_000, 3, 3), (200_000, 3)],
     "bi,ij,bj->b": [(5000, 128), (128, 128), (5000, 128)],
@@ -57,7 +57,7 @@ def cases(dtype: str) -> Iterator[tuple[str, str, list[NDArray[Any]]]]:
 
 def best_time(xp: Any, call: str, inputs: list[NDArray[Any]]) -> float:
     operands = [xp.asarray(x) for x in inputs]
-    names = {"xp": xp, "a": operands[0], "b": operands[1], "operands": operands}
+    names: dict[str, Any] = {"xp": xp, "a": operands[0], "b": operands[1], "operands": operands}
     names["options"] = {"optimize": True} if xp is np else {}
     code = compile(call, call, "eval")
     time.sleep(0.1)  # until the threads of the library before have stopped spinning
