@@ -4,7 +4,6 @@ import atexit
 import os
 import sys
 from collections import Counter
-from functools import cache
 from typing import TYPE_CHECKING
 
 import frit
@@ -27,13 +26,13 @@ def has_company() -> bool:
 
 
 def _abort_after_exception() -> None:
+    """This also works where the program imported mpi4py first, which then finalizes MPI itself."""
     from mpi4py.run import set_abort_status
 
     if hasattr(sys, "last_value") and not hasattr(sys, "ps1"):
         set_abort_status(1)
 
 
-@cache
 def load() -> None:
     """Starts MPI. Raises ImportError without mpi4py, and RuntimeError if that finds no MPI library."""
     import mpi4py
@@ -47,8 +46,6 @@ def load() -> None:
         mpi4py.rc.finalize = before
     if is_first:
         _core._finalize_mpi_on_success(os.fsencode(MPI.__file__))
-    if has_company():
-        atexit.register(_abort_after_exception)
 
 
 def _share_cores(world: "Comm") -> None:
@@ -80,6 +77,8 @@ def join() -> "Comm":
             f"distributed.init: the launcher started {_launched_size()} processes, but {MPI.get_vendor()[0]} "
             f"sees {MPI.COMM_WORLD.size}; use the mpiexec that belongs to the library that mpi4py loads"
         )
+    if MPI.COMM_WORLD.size > 1:
+        atexit.register(_abort_after_exception)
     world = MPI.COMM_WORLD.Dup()
     _share_cores(world)
     return world

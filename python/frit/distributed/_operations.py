@@ -22,7 +22,7 @@ from frit.distributed._group import Group, init
 if TYPE_CHECKING:
     from mpi4py.MPI import Comm
 
-    from frit._device import _Place
+    from frit import _Place
 
 
 def group_for(op: str, group: Group | None, stream: "_Place") -> Group:

@@ -1,7 +1,7 @@
 """Moves the bytes of arrays through MPI, which reads and writes them where they lie."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import partial
 from pickle import PickleBuffer
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
@@ -26,6 +26,8 @@ _SUMMED_BY_MPI = {
     frit.complex64: "C_FLOAT_COMPLEX",
     frit.complex128: "C_DOUBLE_COMPLEX",
 }
+_custom_types: dict[Dtype, "Datatype"] = {}
+_custom_ops: dict[Combine, "Op"] = {}
 
 
 def _bytes_of(x: array) -> memoryview:
@@ -50,29 +52,11 @@ def _part(data: memoryview, rank: int, size: int) -> memoryview:
     return data[rank * length : (rank + 1) * length]
 
 
-@cache
-def _opaque_type(dtype: Dtype) -> "Datatype":
-    from mpi4py import MPI
-
-    datatype = MPI.BYTE.Create_contiguous(dtype.size).Commit()
-    datatype.name = dtype.name
-    return datatype
-
-
-@cache
-def _custom_op(combine: Combine) -> "Op":
-    from mpi4py import MPI
-
-    def accumulate(terms: Any, totals: Any, datatype: "Datatype") -> None:
-        dtype = getattr(frit, datatype.name)
-        memoryview(totals)[:] = _bytes_of(combine(_on_bytes(terms, dtype), _on_bytes(totals, dtype)))
-
-    return MPI.Op.Create(accumulate, commute=True)
-
-
-def _on_bytes(data: Any, dtype: Dtype) -> array:
-    """Bytes are never misaligned, and a view copies them only if they are so for the dtype."""
-    return frit.frombuffer(data, frit.uint8, copy=False).view(dtype)
+def _accumulate(combine: Combine, terms: Any, totals: Any, datatype: "Datatype") -> None:
+    # MPI's own buffers may be misaligned, in which case a view copies them.
+    dtype = getattr(frit, datatype.name)
+    a, b = (frit.frombuffer(data, frit.uint8, copy=False).view(dtype) for data in (terms, totals))
+    memoryview(totals)[:] = _bytes_of(combine(a, b))
 
 
 def _reduction(combine: Combine, dtype: Dtype) -> tuple["Datatype", "Op"]:
@@ -80,7 +64,12 @@ def _reduction(combine: Combine, dtype: Dtype) -> tuple["Datatype", "Op"]:
 
     if combine is frit.add and dtype in _SUMMED_BY_MPI:
         return getattr(MPI, _SUMMED_BY_MPI[dtype]), MPI.SUM
-    return _opaque_type(dtype), _custom_op(combine)
+    if dtype not in _custom_types:
+        _custom_types[dtype] = MPI.BYTE.Create_contiguous(dtype.size).Commit()
+        _custom_types[dtype].name = dtype.name
+    if combine not in _custom_ops:
+        _custom_ops[combine] = MPI.Op.Create(partial(_accumulate, combine), commute=True)
+    return _custom_types[dtype], _custom_ops[combine]
 
 
 def all_reduce(communicator: "Comm", combine: Combine, x: array) -> array:

@@ -8,7 +8,7 @@ from frit.distributed import Group, all_sum
 from frit.distributed._operations import group_for
 
 if TYPE_CHECKING:
-    from frit._device import _Place
+    from frit import _Place
 
 
 def _buckets(leaves: list[array], limit: int) -> list[list[int]]:
