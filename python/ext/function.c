@@ -128,10 +128,8 @@ bool ready_function_types(void) {
 }
 
 static PyObject *new_callable(const definition *d, PyTypeObject *owner) {
-    char text[512];
-    PyOS_snprintf(text, sizeof text, "%s%s", d->parameters, owner && d->method ? d->method : "");
     signature parsed;
-    if (!parse_signature(text, &parsed)) return NULL;
+    if (!parse_signature(d->parameters, &parsed)) return NULL;
     if (owner && !(parsed.parameters[0].name = PyUnicode_InternFromString("self"))) return NULL;
     function *self = PyObject_New(function, owner ? &MethodType : &FunctionType);
     if (!self) return NULL;

@@ -18,12 +18,8 @@ typedef struct {
     PyObject *(*call)(const argument *arg);
     const fr_function *elementwise;
     const char *doc;
-    const char *method; /* METHOD or METHOD_WITH_OUT if the array has it as a method too */
+    bool method; /* the array has it as a method too */
 } definition;
-
-/* Further parameters of a method. np.mean(a) and its kin call the method of that name, and pass out=None. */
-#define METHOD ""
-#define METHOD_WITH_OUT ", out: none = None"
 
 #define FUNCTION_TABLES(each)                                                                                \
     each(arrangement) each(contraction) each(convolution) each(creation) each(dtype) each(elementwise)       \

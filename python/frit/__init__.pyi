@@ -176,40 +176,16 @@ class array:
     def __array_namespace__(self, /, *, api_version: str | None = None) -> Any: ...
     def abs(self, /, *, stream: _Place = None) -> array: ...
     def all(
-        self,
-        /,
-        axis: _Ints | None = None,
-        keepdims: _Bool = False,
-        *,
-        stream: _Place = None,
-        out: None = None,
+        self, /, axis: _Ints | None = None, keepdims: _Bool = False, *, stream: _Place = None
     ) -> array: ...
     def any(
-        self,
-        /,
-        axis: _Ints | None = None,
-        keepdims: _Bool = False,
-        *,
-        stream: _Place = None,
-        out: None = None,
+        self, /, axis: _Ints | None = None, keepdims: _Bool = False, *, stream: _Place = None
     ) -> array: ...
     def argmax(
-        self,
-        /,
-        axis: _Ints | None = None,
-        keepdims: _Bool = False,
-        *,
-        stream: _Place = None,
-        out: None = None,
+        self, /, axis: _Ints | None = None, keepdims: _Bool = False, *, stream: _Place = None
     ) -> array: ...
     def argmin(
-        self,
-        /,
-        axis: _Ints | None = None,
-        keepdims: _Bool = False,
-        *,
-        stream: _Place = None,
-        out: None = None,
+        self, /, axis: _Ints | None = None, keepdims: _Bool = False, *, stream: _Place = None
     ) -> array: ...
     def astype(
         self, /, dtype: _DtypeLike, stream: _Place = None, *, device: _Place = None, copy: _Bool = True
@@ -243,7 +219,6 @@ class array:
         inclusive: _Bool = True,
         dtype: _DtypeLike | None = None,
         stream: _Place = None,
-        out: None = None,
     ) -> array: ...
     def cumsum(
         self,
@@ -254,7 +229,6 @@ class array:
         inclusive: _Bool = True,
         dtype: _DtypeLike | None = None,
         stream: _Place = None,
-        out: None = None,
     ) -> array: ...
     def logcumsumexp(
         self,
@@ -286,13 +260,7 @@ class array:
         self, /, axis: _Ints | None = None, keepdims: _Bool = False, *, stream: _Place = None
     ) -> array: ...
     def max(
-        self,
-        /,
-        axis: _Ints | None = None,
-        keepdims: _Bool = False,
-        *,
-        stream: _Place = None,
-        out: None = None,
+        self, /, axis: _Ints | None = None, keepdims: _Bool = False, *, stream: _Place = None
     ) -> array: ...
     def mean(
         self,
@@ -302,16 +270,9 @@ class array:
         *,
         dtype: _DtypeLike | None = None,
         stream: _Place = None,
-        out: None = None,
     ) -> array: ...
     def min(
-        self,
-        /,
-        axis: _Ints | None = None,
-        keepdims: _Bool = False,
-        *,
-        stream: _Place = None,
-        out: None = None,
+        self, /, axis: _Ints | None = None, keepdims: _Bool = False, *, stream: _Place = None
     ) -> array: ...
     def moveaxis(self, /, source: _Ints, destination: _Ints, *, stream: _Place = None) -> array: ...
     def prod(
@@ -322,12 +283,11 @@ class array:
         *,
         dtype: _DtypeLike | None = None,
         stream: _Place = None,
-        out: None = None,
     ) -> array: ...
     def ravel(self, /, *, stream: _Place = None) -> array: ...
     def reciprocal(self, /, *, stream: _Place = None) -> array: ...
     def reshape(self, /, *shape: _Ints, stream: _Place = None) -> array: ...
-    def round(self, /, decimals: SupportsIndex = 0, *, stream: _Place = None, out: None = None) -> array: ...
+    def round(self, /, decimals: SupportsIndex = 0, *, stream: _Place = None) -> array: ...
     def rsqrt(self, /, *, stream: _Place = None) -> array: ...
     def sin(self, /, *, stream: _Place = None) -> array: ...
     def split(
@@ -346,7 +306,6 @@ class array:
         correction: SupportsFloat | None = None,
         dtype: _DtypeLike | None = None,
         stream: _Place = None,
-        out: None = None,
     ) -> array: ...
     def sum(
         self,
@@ -356,7 +315,6 @@ class array:
         *,
         dtype: _DtypeLike | None = None,
         stream: _Place = None,
-        out: None = None,
     ) -> array: ...
     def swapaxes(self, /, axis1: SupportsIndex, axis2: SupportsIndex, *, stream: _Place = None) -> array: ...
     def transpose(self, /, *axes: _Ints | None, stream: _Place = None) -> array: ...
@@ -370,7 +328,6 @@ class array:
         correction: SupportsFloat | None = None,
         dtype: _DtypeLike | None = None,
         stream: _Place = None,
-        out: None = None,
     ) -> array: ...
     def view(self, /, dtype: _DtypeLike, *, stream: _Place = None) -> array: ...
     def __array__(self, dtype: Any = None, copy: _Bool | None = None) -> Any: ...

@@ -135,7 +135,7 @@ const definition arrangement_functions[] = {
      .doc = "The array with each position of an axis repeated; with no axis, flattened first.\n\n"
             "repeats is one count, or one for each position, and is evaluated at once."},
     {"split", "a: array, /, indices_or_sections: indices, axis: int32 = 0, *, " STREAM, .call = split,
-     .method = METHOD,
+     .method = true,
      .doc = "A list of views along an axis: that many of equal size, or the slices between those indices."},
     {"unstack", "x: array, /, *, axis: int32 = 0, " STREAM, .call = unstack,
      .doc = "A tuple with a view of each position of an axis, without that axis."},
@@ -144,11 +144,11 @@ const definition arrangement_functions[] = {
          "A tuple of coordinate grids, in which each array, flattened, runs along an axis of its own.\n\n"
          "With indexing 'ij' the axes are in order; with 'xy' the first two swap. Sparse grids have extent "
          "1\nalong the other axes."},
-    {"diagonal", DIAGONAL STREAM, .record = diagonal, .method = METHOD,
+    {"diagonal", DIAGONAL STREAM, .record = diagonal, .method = true,
      .doc = "The diagonal that lies offset above the main one, as a last axis in place of axis1 and axis2."},
     {"trace", DIAGONAL "dtype: dtype = None, *, " STREAM, .record = trace,
      .doc = "The sum of the diagonal that lies offset above the main one. Its dtype is as for sum."},
-    {"diag", "a: array, /, k: offset = 0, *, " STREAM, .record = diag, .method = METHOD,
+    {"diag", "a: array, /, k: offset = 0, *, " STREAM, .record = diag, .method = true,
      .doc = "The diagonal k above the main one of a matrix, or the square matrix that has a vector there."},
     {"tril", TRIANGLE, .record = tril,
      .doc = "The matrices in the last two axes, with zeros above the diagonal k above the main one."},

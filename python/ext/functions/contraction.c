@@ -104,7 +104,7 @@ const definition contraction_functions[] = {
      .doc = "The sum of conj(a) * b along an axis. The other axes broadcast."},
     {"inner", "a: operand, b: operand, /, *, " STREAM, .record = inner,
      .doc = "tensordot over the last axis of each. An operand without axes just multiplies."},
-    {"dot", "a: operand, b: operand, /, *, " STREAM, .record = dot, .method = METHOD,
+    {"dot", "a: operand, b: operand, /, *, " STREAM, .record = dot, .method = true,
      .doc = "tensordot over the last axis of a, and the last but one of b or its only one.\n\n"
             "An operand without axes just multiplies."},
     {"outer", PAIR "*, " STREAM, .record = outer,

@@ -153,7 +153,7 @@ const definition creation_functions[] = {
             "what\n"
             "its owner writes between evaluations; or ValueError says why it cannot."},
     {"astype", "a: object, /, dtype: dtype, " STREAM ", *, " DEVICE "copy: bool = True", .call = astype,
-     .method = METHOD,
+     .method = true,
      .doc = "The elements converted to dtype. With copy=False an array of that dtype is returned itself.\n\n"
             "Floats become integers by truncating and saturating, NaN giving 0. Integers wrap. Complex\n"
             "numbers lose their imaginary part, except that any nonzero value is true."},

@@ -30,7 +30,7 @@ const definition elementwise_functions[] = {
      .record = clip,
      .doc = "a limited to the range from min to max, where None is no limit.\n\n"
             "The three promote together, and NaN propagates. MLX's keywords a_min and a_max work too."},
-    {"round", "a: operand, /, decimals: int32 = 0, *, " STREAM, .record = round_to, .method = METHOD_WITH_OUT,
+    {"round", "a: operand, /, decimals: int32 = 0, *, " STREAM, .record = round_to, .method = true,
      .doc = "The nearest value with this many decimals, which may be negative. Halves go to the even one."},
     {"divmod", "a: operand, b: operand, /, *, " STREAM, .call = divmod, .doc = "The pair (a // b, a % b)."},
     {0},

@@ -90,9 +90,9 @@ const definition interchange_functions[] = {
      .doc =
          "count elements, by default all, from the bytes of a contiguous buffer after the first offset.\n\n"
          "dtype defaults to the default float. The bytes are copied, unless copy is false."},
-    {"tobytes", "a: object, /, order: str = 'C', *, " STREAM, .call = tobytes, .method = METHOD,
+    {"tobytes", "a: object, /, order: str = 'C', *, " STREAM, .call = tobytes, .method = true,
      .doc = "The bytes of the elements, in row-major ('C') or column-major ('F') order."},
-    {"copy", "a: object, /, *, " STREAM, .record = copy, .method = METHOD,
+    {"copy", "a: object, /, *, " STREAM, .record = copy, .method = true,
      .doc =
          "A new array with the values that a has now, and its dtype.\n\n"
          "No memory moves until one of the two is assigned to, unless a shares memory with another library."},

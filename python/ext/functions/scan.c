@@ -58,13 +58,13 @@ static frit_array *cumulative_prod(const argument *arg) {
     "identity in front."
 
 const definition scan_functions[] = {
-    {"cumsum", TYPED, .record = cumsum, .method = METHOD_WITH_OUT,
+    {"cumsum", TYPED, .record = cumsum, .method = true,
      .doc = "Running sums, by default in the array's dtype; for bool, in int32." SCAN_DOC},
-    {"cumprod", TYPED, .record = cumprod, .method = METHOD_WITH_OUT,
+    {"cumprod", TYPED, .record = cumprod, .method = true,
      .doc = "Running products, by default in the array's dtype." SCAN_DOC},
-    {"cummin", PLAIN, .record = cummin, .method = METHOD, .doc = "Running minima. NaN propagates." SCAN_DOC},
-    {"cummax", PLAIN, .record = cummax, .method = METHOD, .doc = "Running maxima. NaN propagates." SCAN_DOC},
-    {"logcumsumexp", PLAIN, .record = logcumsumexp, .method = METHOD,
+    {"cummin", PLAIN, .record = cummin, .method = true, .doc = "Running minima. NaN propagates." SCAN_DOC},
+    {"cummax", PLAIN, .record = cummax, .method = true, .doc = "Running maxima. NaN propagates." SCAN_DOC},
+    {"logcumsumexp", PLAIN, .record = logcumsumexp, .method = true,
      .doc = "log(cumsum(exp(a))), without overflow on the way." SCAN_DOC},
     {"cumulative_sum", STANDARD, .record = cumulative_sum, .doc = "Running sums along an axis." STANDARD_DOC},
     {"cumulative_prod", STANDARD, .record = cumulative_prod,

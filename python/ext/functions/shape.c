@@ -136,9 +136,9 @@ const definition shape_functions[] = {
             "Arrays are values, so copy matters only for exported memory: if true, later writes to that\n"
             "memory cannot reach the result."},
     {"flatten", "a: array, /, start_axis: int32 = 0, end_axis: int32 = -1, *, " STREAM, .record = flatten,
-     .method = METHOD,
+     .method = true,
      .doc = "The array with the axes from start_axis to end_axis, both included, merged into one."},
-    {"ravel", "a: array, /, *, " STREAM, .record = ravel, .method = METHOD,
+    {"ravel", "a: array, /, *, " STREAM, .record = ravel, .method = true,
      .doc = "The elements along one axis, in row-major order."},
     {"unflatten", "a: array, /, axis: int32, shape: shape, *, " STREAM, .record = unflatten,
      .doc = "The array with one axis split into several. One extent may be -1."},
@@ -148,7 +148,7 @@ const definition shape_functions[] = {
     {"atleast_3d", AT_LEAST, .call = atleast_3d,
      .doc = "Each array with at least three axes: (n,) becomes (1, n, 1), and (m, n) becomes (m, n, "
             "1)." AT_LEAST_DOC},
-    {"squeeze", "a: array, /, axis: axes = None, *, " STREAM, .record = squeeze, .method = METHOD,
+    {"squeeze", "a: array, /, axis: axes = None, *, " STREAM, .record = squeeze, .method = true,
      .doc = "The array without these axes, which must have extent 1; by default, without all such."},
     {"expand_dims", "a: array, /, axis: axes = 0, *, " STREAM, .record = expand_dims,
      .doc = "The array with axes of extent 1 at these positions of the result."},
@@ -156,10 +156,10 @@ const definition shape_functions[] = {
      .doc = "A view whose axis i is axis axes[i] of a. By default the axes are reversed."},
     {"matrix_transpose", "a: array, /, *, " STREAM, .record = matrix_transpose,
      .doc = "A view with the last two axes swapped."},
-    {"swapaxes", "a: array, /, axis1: int32, axis2: int32, *, " STREAM, .record = swapaxes, .method = METHOD,
+    {"swapaxes", "a: array, /, axis1: int32, axis2: int32, *, " STREAM, .record = swapaxes, .method = true,
      .doc = "A view with two axes swapped."},
     {"moveaxis", "a: array, /, source: axes, destination: axes, *, " STREAM, .record = moveaxis,
-     .method = METHOD,
+     .method = true,
      .doc = "A view with one or more axes moved to new positions. The others keep their order."},
     {"flip", "a: array, /, axis: axes = None, *, " STREAM, .record = flip,
      .doc = "A view with the elements reversed along these axes; by default, along all."},
@@ -173,7 +173,7 @@ const definition shape_functions[] = {
             "Strides and offset count elements, and must not lead outside a. By default the shape is that of "
             "a,\n"
             "and the strides are row-major."},
-    {"view", "a: object, /, dtype: dtype, *, " STREAM, .record = view, .method = METHOD,
+    {"view", "a: object, /, dtype: dtype, *, " STREAM, .record = view, .method = true,
      .doc = "The same bytes as another dtype. The last axis makes up for a change of size.\n\n"
             "As bool, each nonzero byte becomes 1."},
     {"broadcast_to", "a: array, /, shape: shape, *, " STREAM, .record = broadcast_to,
