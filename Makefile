@@ -9,6 +9,8 @@ bin := $(abspath $(VENV))/bin
 peers := $(or $(PEERS),$(abspath $(PEERS_VENV))/bin/python)
 python := PYTHONPATH=$(abspath $(BUILD))/python $(bin)/python
 c_files = $(shell find include src python examples bench tests -name '*.[ch]' -o -name '*.inc')
+cpu_has = $(shell grep -m1 -ow $(1) /proc/cpuinfo)
+best_isa = $(if $(call cpu_has,avx512vl),avx512,$(if $(call cpu_has,avx2),avx2,baseline))
 export PATH := $(bin):$(PATH)
 
 .PHONY: build demo digits digits-c clients test sanitize bench lint format clean help
@@ -40,9 +42,11 @@ test: build $(VENV)/has-test ## Run the C and Python tests on every ISA, fused a
 sanitize: export ASAN_OPTIONS = allocator_may_return_null=1
 sanitize: export UBSAN_OPTIONS = print_stacktrace=1
 sanitize: export FRIT_EAGER = 0
-sanitize: $(VENV)/has-test ## Run the tests under ASan and UBSan
+sanitize: export OPENBLAS_NUM_THREADS = 1
+sanitize: export FRIT_ISA := $(or $(FRIT_ISA),$(best_isa))
+sanitize: $(VENV)/has-test ## Run the tests under ASan and UBSan, with the best loops or those of FRIT_ISA=
 	@$(MAKE) --no-print-directory build BUILD=$(BUILD)-sanitize \
-	    CMAKE_FLAGS='-DFRIT_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-O1 -g1"'
+	    CMAKE_FLAGS='-DFRIT_SANITIZE=ON -DFRIT_SANITIZE_ISA=$(FRIT_ISA) -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-O1 -g1"'
 	@cmake --build $(BUILD)-sanitize --target frit_tests
 	ctest --test-dir $(BUILD)-sanitize --output-on-failure --no-tests=error
 	env -u FRIT_EAGER ctest --test-dir $(BUILD)-sanitize --output-on-failure --no-tests=error
