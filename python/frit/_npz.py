@@ -6,7 +6,7 @@ import shutil
 import struct
 import zipfile
 import zlib
-from typing import Any, cast
+from typing import Any
 
 from frit import _core
 from frit._core import array
@@ -14,8 +14,6 @@ from frit._streams import SeekableIO, WholeIO, is_regular_file
 
 SUFFIX = ".npy"
 LONGEST_NAME = 0xFFFF - len(SUFFIX)
-CHUNK_BYTES = 256 << 10
-LOCAL_HEADER = struct.Struct("<26xHH")  # before each member; it ends with the lengths of two further fields
 
 # What zipfile raises for archives that it cannot read. RuntimeError stands for passwords and rare features.
 DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, RuntimeError, UnicodeError, OverflowError)
@@ -38,31 +36,18 @@ def write(op: str, file: Any, arrays: dict[str, array], compress: bool) -> None:
                 _core._write_npy(op, member.write, a)
 
 
-def _data_offset(descriptor: int, info: zipfile.ZipInfo) -> int:
-    name_length, extra_length = LOCAL_HEADER.unpack(
-        os.pread(descriptor, LOCAL_HEADER.size, info.header_offset)
-    )
-    return info.header_offset + LOCAL_HEADER.size + int(name_length + extra_length)
-
-
-def _read_member(file: Any, archive: zipfile.ZipFile, info: zipfile.ZipInfo, label: str, end: int) -> array:
+def _read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, label: str, end: int) -> array:
     if not 0 <= info.header_offset <= end - info.compress_size:
         raise zipfile.BadZipFile(f"{info.filename!r} lies outside the archive")
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # others unpack without a bound
         raise zipfile.BadZipFile(f"{info.filename!r} is compressed by a method other than deflate")
     label = f"{info.filename!r} in {label}"
-    stored = info.compress_type == zipfile.ZIP_STORED
-    size = min(info.compress_size, info.file_size) if stored else -1
+    size = info.compress_size if info.compress_type == zipfile.ZIP_STORED else -1
     with archive.open(info) as member:
-        # Reading twice, on several threads for the array and then for the checksum, beats one pass in Python.
-        direct = stored and is_regular_file(file)
-        source, start = (file.fileno(), _data_offset(file.fileno(), info)) if direct else (member.read, 0)
-        _, a, consumed = _core._read_file(source, label, start, size, "npy", False, None)
-        if consumed != info.file_size:
+        a: array = _core._read_file(member.read, label, 0, size, "npy", False, None)[1]
+        if member.read(1):  # only at the end is the checksum compared
             raise ValueError(f"load: {label} is inconsistent: it goes on after its array")
-        while member.read(CHUNK_BYTES):  # at the end, zipfile compares the checksum
-            pass
-    return cast(array, a)
+    return a
 
 
 def read(file: Any, label: str, consumed: bytes) -> dict[str, array]:
@@ -81,7 +66,7 @@ def read(file: Any, label: str, consumed: bytes) -> dict[str, array]:
             if any(name.endswith("/data.pkl") for name in archive.namelist()):
                 raise ValueError(f"load: {label} is a pickle from torch.save; use safetensors instead")
             return {
-                info.orig_filename.removesuffix(SUFFIX): _read_member(file, archive, info, label, size)
+                info.orig_filename.removesuffix(SUFFIX): _read_member(archive, info, label, size)
                 for info in archive.infolist()
                 if not info.orig_filename.endswith("/")
             }
