@@ -26,6 +26,7 @@ static frit_array *stacked(frit_scope *t, frit_array *batch, frit_array *output,
                    : output;
     frit_status status = fr_check_axis(FR_VMAP, &axis, output->ndim + 1);
     if (status != FRIT_OK) return fr_reported(t, status);
+    if (batch) batch = fr_snapshot(t, batch); /* as for compile: the function may have asked for a copy */
     return frit_moveaxis(t, fr_full_batch(t, batch, output, size), FRIT_AXES(0), FRIT_AXES(axis));
 }
 

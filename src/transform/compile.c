@@ -69,8 +69,9 @@ frit_status fr_script_replay(const fr_script *script, frit_scope *s, frit_array 
     frit_status status =
         fr_script_run(script, t, inputs, as_traced ? fr_redo : redo_with_other_extents, NULL, outputs);
     if (tape) fr_tape_close();
+    /* A copy that the function asked for left no line, since a placeholder is not shared memory. */
     for (int32_t i = 0; i < script->output_count && status == FRIT_OK; i++)
-        outputs[i] = fr_strong(s, NAME, outputs[i] ? outputs[i] : script->outputs[i]);
+        outputs[i] = fr_snapshot(s, outputs[i] ? outputs[i] : script->outputs[i]);
     fr_scope_clear(t);
     return status == FRIT_OK ? fr_check_arrays(NAME, outputs, script->output_count) : status;
 }

@@ -218,3 +218,11 @@ def test_a_compiled_update_takes_over_its_memory():
     before = frit.get_active_memory()
     step(), frit.eval(state)
     assert (frit.get_peak_memory() - before < 1000, state[0][0].item()) == (True, 4)
+
+
+@pytest.mark.parametrize("transform", [frit.vmap, frit.compile])
+def test_a_copy_of_shared_memory_keeps_its_values(transform):
+    memory = np.ones((2, 3), np.float32)
+    kept = transform(frit.copy)(frit.asarray(memory, copy=False))
+    memory[:] = 2
+    assert kept.tolist() == [[1, 1, 1]] * 2
