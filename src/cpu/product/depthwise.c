@@ -135,7 +135,7 @@ static void gather_weights(const job *j, fr_matrix weights) {
 frit_status fr_convolve_depthwise(const fr_routine_call *call, const fr_windows *w, fr_matrix weights,
                                   char *result) {
     const fr_window_axis *axis = &w->axes[LAST];
-    frit_dtype dtype = fr_sum_dtype(call->result.dtype);
+    frit_dtype dtype = fr_product_dtype(call->result.dtype);
     int64_t size = fr_item_bytes(dtype), pixel_bytes = w->channels * size, item = fr_item_bytes(w->dtype);
     job j = {w,
              call->inputs[0].data,

@@ -25,7 +25,7 @@ static inline fr_matrix fr_turned(fr_matrix m) { return (fr_matrix){m.data, m.dt
 static inline bool fr_has_dense_rows(fr_matrix m) { return m.step == fr_item_bytes(m.dtype); }
 
 /* The dtype in which a product of `dtype` is summed. No instruction set multiplies bytes. */
-static inline frit_dtype fr_sum_dtype(frit_dtype dtype) {
+static inline frit_dtype fr_product_dtype(frit_dtype dtype) {
     return dtype == FRIT_INT8 || dtype == FRIT_UINT8 ? FRIT_INT16 : fr_compute_dtype(dtype);
 }
 

@@ -101,7 +101,7 @@ static int64_t chunk_of(const fr_product *p, const fr_strategy *s) {
 }
 
 void fr_choose_method(fr_product *p, fr_strategy *s) {
-    s->dtype = fr_sum_dtype(p->c.dtype);
+    s->dtype = fr_product_dtype(p->c.dtype);
     s->size = fr_item_bytes(s->dtype);
     s->parts = 1 + fr_is_complex(s->dtype);
     const fr_product_loops *loops = fr_loops_reading(s->dtype, s->dtype);
