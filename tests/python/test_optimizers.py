@@ -1,5 +1,6 @@
 import copy
 import math
+import os
 
 import numpy as np
 import pytest
@@ -174,7 +175,8 @@ def test_an_update_is_one_kernel_in_place(rng, name, options, dtype):
     before = frit.get_active_memory()
     with counting() as counts:
         frit.eval(model.parameters(), optimizer.state)
-    assert counts["kernels"] == 3
+    records_the_step_counter = os.environ.get("FRIT_EAGER") == "0"
+    assert counts["kernels"] == 3 + records_the_step_counter
     assert frit.get_peak_memory() - before < 1000
 
 
