@@ -20,6 +20,7 @@ build: $(VENV)/has-build ## Build the C library and the Python module
 	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DFRIT_PYTHON=ON -DFRIT_TESTS=ON \
 	    -DPython_EXECUTABLE=$(bin)/python $(CMAKE_FLAGS)
 	@cmake --build $(BUILD)
+	@$(bin)/python -m compileall -q $(BUILD)/python
 
 demo: build $(VENV)/has-demo $(if $(IMAGE),,$(VENV)/has-photograph) ## Reduce a photograph, or IMAGE=file, to 16 colours
 	@$(python) examples/quantise.py --output $(BUILD)/quantised.png $(if $(IMAGE),-- "$$IMAGE")
