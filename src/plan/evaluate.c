@@ -100,7 +100,7 @@ static void walk_and_plan(void *context) {
 
 static frit_status check_arrays(const char *name, frit_array *const *arrays, int32_t count) {
     frit_status status = fr_check_arrays(name, arrays, count);
-    for (int32_t i = 0; i < count && status == FRIT_OK; i++)
+    for (int32_t i = 0; arrays && i < count && status == FRIT_OK; i++)
         if (arrays[i]->abstract)
             status = fr_report(
                 FRIT_ERROR_VALUE,
