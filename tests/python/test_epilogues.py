@@ -50,6 +50,7 @@ PRODUCTS = {
     "rows": matmul((300, 40), (40, 90)),
     "short rows": matmul((3000, 20), (20, 10)),
     "columns": matmul((30, 600), (600, 700)),
+    "past the caches": matmul((600, 200), (200, 1100)),
     "vector": matmul((400,), (1500, 400), turned=True),
     "turned": matmul((32, 200), (900, 200), turned=True),
     "batches": matmul((500, 4, 4), (500, 4, 4)),

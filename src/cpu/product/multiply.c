@@ -1,10 +1,11 @@
 /* Runs a product's tiles on the pool. */
+#include "base/machine.h"
 #include "base/memory.h"
 #include "base/pool.h"
 #include "cpu/product/tile.h"
 #include "cpu/routines.h"
 
-enum { GRAINS_PER_THREAD = 32 };
+enum { GRAINS_PER_THREAD = 32, SHORT_RUN = 1024 /* elements */ };
 
 /* Takes the last digit, in base `count`, off a number. */
 static int64_t take_digit(int64_t *number, int64_t count) {
@@ -93,6 +94,13 @@ static int64_t measure_rooms(fr_product_job *j) {
            (s->pieces > 1 ? s->pieces * s->batches * p->rows * p->columns * s->size : 0);
 }
 
+/* Short runs would each pay for the epilogue's calls, so it waits if the whole result stays in cache. */
+static int64_t epilogue_granule(const fr_product *p, const fr_strategy *s) {
+    if (s->column_tiles == 1 && fr_has_dense_rows(p->c)) return p->columns;
+    bool cached = s->batches * p->rows * p->columns <= s->threads * fr_second_level_cache_bytes() / s->size;
+    return cached && s->tile_columns < SHORT_RUN ? 0 : 1;
+}
+
 frit_status fr_multiply(const fr_routine_call *call, fr_product *p) {
     fr_product_job j; /* too large to clear for a tiny product */
     fr_strategy *s = &j.s;
@@ -100,8 +108,7 @@ frit_status fr_multiply(const fr_routine_call *call, fr_product *p) {
     fr_choose_method(p, s);
     fr_choose_tiles(call, p, s);
     int64_t bytes = measure_rooms(&j);
-    bool whole_rows = s->column_tiles == 1 && fr_has_dense_rows(p->c);
-    frit_status status = fr_open_epilogue(&j.epilogue, call, whole_rows ? p->columns : 1, s->threads);
+    frit_status status = fr_open_epilogue(&j.epilogue, call, epilogue_granule(p, s), s->threads);
     if (status != FRIT_OK) return status;
     fr_buffer *scratch = bytes ? fr_routine_scratch(call, bytes) : NULL;
     if (bytes && !scratch) return FRIT_ERROR_MEMORY;

@@ -11,7 +11,8 @@ enum {
     WINDOW_GROUP = 48, /* so that each tap is copied for many pixels at once */
     STREAMED_TILE_BYTES = 32 << 10,
     TALLEST_TILE = 2048,
-    WIDEST_TILE = 4096, /* so that a group of rows is still in cache when it is finished */
+    WIDEST_TILE = 4096,   /* so that a group of rows is still in cache when it is finished */
+    NARROWEST_SLAB = 128, /* columns */
     FEW_ROWS = 96,
     SHORTEST_TURNED_TILE = 192, /* its columns become runs of the result */
     /* Packing b costs as much as this many more rows, and fetching a as this many more columns. */
@@ -34,9 +35,12 @@ static int64_t choose_slab(const fr_product *p, fr_strategy *s) {
         return fr_max(1, STREAMED_TILE_BYTES / s->size / fr_min(fr_max(p->rows, 4), 8) / s->panel) * s->panel;
     int64_t room = fr_second_level_cache_bytes() / 2 / (s->size * s->parts);
     int64_t wanted = fr_min(fr_round_up(p->columns, s->panel), (FR_SLAB_ROW_BYTES << s->stages_a) / s->size);
+    /* A slab of the whole depth is worth being narrower: it allows short tiles, which threads can even out.
+     */
+    int64_t narrowest = fr_min(wanted, (int64_t)NARROWEST_SLAB << s->stages_a);
     /* Few rows leave no time to wait for a b that is read where it lies, so that is fetched a chunk ahead. */
     if (s->packs_b || p->rows > FEW_ROWS)
-        s->slab = wanted * span <= room ? span : fr_max(1, room / wanted / s->chunk) * s->chunk;
+        s->slab = narrowest * span <= room ? span : fr_max(1, room / wanted / s->chunk) * s->chunk;
     return fr_max(1, fr_min(room / s->slab, WIDEST_TILE) / s->panel) * s->panel;
 }
 
