@@ -6,14 +6,17 @@ import shutil
 import struct
 import zipfile
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from frit import _core
+from frit import _core, get_threads
 from frit._core import array
 from frit._streams import SeekableIO, WholeIO, is_regular_file
 
 SUFFIX = ".npy"
 LONGEST_NAME = 0xFFFF - len(SUFFIX)
+LARGE_MEMBER = 1 << 20  # bytes, on average; smaller ones do not repay threads
+MOST_READERS = 8
 
 # What zipfile raises for archives that it cannot read. RuntimeError stands for passwords and rare features.
 DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, RuntimeError, UnicodeError, OverflowError)
@@ -50,6 +53,19 @@ def _read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, label: str, en
     return a
 
 
+def _read_members(archive: zipfile.ZipFile, label: str, end: int, on_disk: bool) -> dict[str, array]:
+    def read_one(info: zipfile.ZipInfo) -> tuple[str, array]:
+        return info.orig_filename.removesuffix(SUFFIX), _read_member(archive, info, label, end)
+
+    members = [info for info in archive.infolist() if not info.orig_filename.endswith("/")]
+    readers = min(get_threads(), len(members), MOST_READERS)
+    # Checksums and inflation release the GIL. A caller's own stream stays on the caller's thread.
+    if readers < 2 or not on_disk or end < LARGE_MEMBER * len(members):
+        return dict(map(read_one, members))
+    with ThreadPoolExecutor(readers) as pool:
+        return dict(pool.map(read_one, members))
+
+
 def read(file: Any, label: str, consumed: bytes) -> dict[str, array]:
     if not (hasattr(file, "seekable") and file.seekable()):
         whole = io.BytesIO()  # since the list of members comes last
@@ -65,11 +81,7 @@ def read(file: Any, label: str, consumed: bytes) -> dict[str, array]:
         with zipfile.ZipFile(stream) as archive:
             if any(name.endswith("/data.pkl") for name in archive.namelist()):
                 raise ValueError(f"load: {label} is a pickle from torch.save; use safetensors instead")
-            return {
-                info.orig_filename.removesuffix(SUFFIX): _read_member(archive, info, label, size)
-                for info in archive.infolist()
-                if not info.orig_filename.endswith("/")
-            }
+            return _read_members(archive, label, size, is_regular_file(file))
     except DAMAGE as error:
         cause = str(error) or "a member is truncated"
         raise ValueError(f"load: {label} is a damaged or unsupported zip archive: {cause}") from error

@@ -333,3 +333,20 @@ def test_files_from_version_0_1_still_open():
     arrays, metadata = frit.load(folder / "tensors.safetensors", return_metadata=True)
     assert_all_same(arrays, fixture_arrays(TENSOR_DTYPES))
     assert metadata == {"version": "0.1"}
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+def test_large_members_of_an_archive_keep_their_order_and_checksums(rng, tmp_path, set_threads, save):
+    set_threads(3)
+    path = tmp_path / "large.npz"
+    arrays = {name: rng.integers(256, size=1_100_000 + ord(name), dtype=np.uint8) for name in "dbeac"}
+    save(path, **arrays)
+    loaded = frit.load(path)
+    assert list(loaded) == list(arrays)
+    assert all(np.array_equal(loaded[name], a) for name, a in arrays.items())
+
+    damaged = bytearray(path.read_bytes())
+    damaged[len(damaged) // 2] ^= 1
+    path.write_bytes(damaged)
+    with pytest.raises(ValueError, match=r"damaged.*e\.npy"):
+        frit.load(path)
